@@ -1,0 +1,60 @@
+"""Turning what a caller passes into checked NumPy arrays."""
+
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from bayeslab.errors import InputError
+
+Floats = NDArray[np.float64]
+
+
+def as_floats(values: ArrayLike, name: str) -> Floats:
+    """A float64 copy of `values`, which may still hold NaN or infinities."""
+    try:
+        if np.iscomplexobj(values):
+            raise TypeError("complex numbers are not supported")
+        return np.array(values, dtype=np.float64)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise InputError(f"{name} must be a rectangular array of numbers ({error}).") from None
+
+
+def as_finite(values: ArrayLike, name: str) -> Floats:
+    """A float64 copy of `values`, refused if it holds NaN or an infinity."""
+    array = as_floats(values, name)
+    bad = np.argwhere(~np.isfinite(np.atleast_1d(array)))
+    if len(bad):
+        kind = "NaN" if np.isnan(np.atleast_1d(array)[tuple(bad[0])]) else "infinite"
+        raise InputError(f"{name}[{', '.join(map(str, bad[0]))}] is {kind}: every value must be finite.")
+    return array
+
+
+def as_probabilities(values: ArrayLike, name: str) -> Floats:
+    """A non-empty vector of values between 0 and 1. A single column counts as a vector."""
+    array = np.atleast_1d(as_finite(values, name))
+    if array.ndim == 2 and array.shape[1] == 1:
+        array = array[:, 0]
+    if array.ndim != 1 or array.size == 0:
+        raise InputError(f"{name} must be a non-empty vector, but its shape is {array.shape}.")
+    outside = np.flatnonzero((array < 0) | (array > 1))
+    if outside.size:
+        raise InputError(f"{name}[{outside[0]}] is {array[outside[0]]:g}: values must lie between 0 and 1.")
+    return array
+
+
+def as_count(value: Any, name: str, least: int = 1) -> int:
+    """A whole number of at least `least`."""
+    whole = isinstance(value, Integral) or (isinstance(value, float) and value.is_integer())
+    if not whole or isinstance(value, bool) or value < least:
+        raise InputError(f"{name} must be a whole number of at least {least}, but it is {value!r}.")
+    return int(value)
+
+
+def as_positive(value: Any, name: str, infinite: bool = False) -> float:
+    """A number above zero, which is finite unless `infinite` allows otherwise."""
+    number = value.item() if getattr(value, "ndim", None) == 0 else value
+    if not isinstance(number, Real) or not float(number) > 0 or (number == np.inf and not infinite):
+        raise InputError(f"{name} must be a positive, finite number, but it is {value!r}.")
+    return float(number)

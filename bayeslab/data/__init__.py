@@ -1,0 +1,1 @@
+"""Data: generators, splits and reading tables."""

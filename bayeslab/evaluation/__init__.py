@@ -1,0 +1,1 @@
+"""Evaluation: metrics, scoring rules, calibration and the full-Bayes study."""

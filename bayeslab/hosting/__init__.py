@@ -1,0 +1,1 @@
+"""The `bayeslab` command: one process, or several behind nginx."""
