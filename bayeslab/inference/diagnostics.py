@@ -87,8 +87,8 @@ def _rhat_bulk_tail(x: Floats) -> tuple[Floats, Floats, Floats]:
     z = _rank_normalise(halves)
     folded = _rank_normalise(np.abs(halves - _quantiles(halves, [0.5])[0]))
     low, high = _quantiles(x, [0.05, 0.95])
-    bulk, lower, upper = _ess(np.concatenate([z, halves <= low, halves <= high])).reshape(3, -1)
-    return np.fmax(_rhat(z), _rhat(folded)), bulk, np.minimum(lower, upper)
+    tail = np.minimum(_ess((halves <= low).astype(float)), _ess((halves <= high).astype(float)))
+    return np.fmax(_rhat(z), _rhat(folded)), _ess(z), tail
 
 
 def _split(x: Floats) -> Floats:
