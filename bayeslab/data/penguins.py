@@ -1,0 +1,17 @@
+"""A real data set: two species of penguin whose measurements overlap a little."""
+
+from functools import cache
+from importlib.resources import files
+
+from bayeslab.data.tables import Table, read_table
+
+CREDIT = (
+    "Palmer penguins: collected by Kristen Gorman and the Palmer Station Long Term Ecological Research "
+    "Program, published by Allison Horst, Alison Hill and Kristen Gorman, and free to use under CC0."
+)
+
+
+@cache
+def load() -> Table:
+    """Bill and flipper lengths of Adélie (class 0) and Chinstrap (class 1) penguins."""
+    return read_table(files("bayeslab.data").joinpath("penguins.csv").read_bytes())

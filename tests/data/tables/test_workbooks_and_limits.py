@@ -1,0 +1,179 @@
+"""Workbooks, and files past the limits."""
+
+import datetime
+import io
+import struct
+import tracemalloc
+import zipfile
+
+import openpyxl
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from bayeslab.data.tables import limits, read_sheet, read_table
+from bayeslab.errors import InputError
+
+ROWS = [["x", "z", "y"], [1.234, 10, True], [2.5, "3,5", False], [-1, "#N/A", True], [4, 5, False]]
+SHEET = "xl/worksheets/sheet1.xml"
+
+
+def save(book):
+    file = io.BytesIO()
+    book.save(file)
+    return file.getvalue()
+
+
+def workbook(rows=ROWS, **cells):
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+    for place, value in cells.items():
+        book.active[place] = value
+    return save(book)
+
+
+def edited(change, base=workbook()):  # noqa: B008
+    """The workbook with its sheet's XML changed."""
+    file = io.BytesIO()
+    with (
+        zipfile.ZipFile(io.BytesIO(base)) as source,
+        zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as copy,
+    ):
+        for name in source.namelist():
+            part = source.read(name)
+            copy.writestr(name, change(part) if name == SHEET else part, compresslevel=1)
+    return file.getvalue()
+
+
+def with_rows(xml):
+    return edited(lambda part: part.replace(b"</sheetData>", xml + b"</sheetData>"))
+
+
+def assert_refused_in_little_memory(data, cause, megabytes=5):
+    tracemalloc.start()
+    try:
+        with pytest.raises(InputError, match=cause):
+            read_table(data)
+        assert tracemalloc.get_traced_memory()[1] < megabytes * limits.MB
+    finally:
+        tracemalloc.stop()
+
+
+def test_true_numbers_and_numbers_stored_as_text():
+    table = read_table(workbook())
+    assert (table.X.tolist(), table.y.tolist()) == ([[1.234, 10], [2.5, 3.5], [4, 5]], [1, 0, 0])
+    assert table.dropped == (4,)
+    assert read_table(workbook(), decimal=",").X[0, 0] == 1.234
+
+
+def test_a_table_among_notes_titles_and_hidden_sheets():
+    book = openpyxl.Workbook()
+    book.active.append(["Read me first"])
+    hidden, data = book.create_sheet("Old"), book.create_sheet("Données")
+    hidden.sheet_state = "hidden"
+    data.append(["A title"])
+    data.append([])
+    for row in ROWS:
+        hidden.append([7, 8, 1])
+        data.append([None, *row])
+    table = read_table(save(book))
+    assert (table.X[:, 0].tolist(), table.columns, table.dropped) == ([1.234, 2.5, 4], ("x", "z"), (6,))
+    assert "“Données”" in table.notes[0]
+
+
+def test_dates_are_not_features():
+    rows = [["day", "x", "y"], *([datetime.date(2024, 1, d), d / 2, d % 2] for d in (1, 4, 9))]
+    assert read_table(workbook(rows)).columns == ("x",)
+
+
+def test_an_error_cell_is_reported():
+    with pytest.raises(InputError, match="Row 3, column “x”: “#DIV/0!”"):
+        read_table(workbook(A3="#DIV/0!"))
+
+
+@pytest.mark.parametrize("size", [b"A1:A1", b"A1:XFD1048576"])
+def test_the_stated_size_of_a_sheet_is_not_trusted(size):
+    data = edited(lambda part: part.replace(b"A1:C5", size))
+    assert read_table(data).X.tolist() == read_table(workbook()).X.tolist()
+
+
+def test_a_large_file_is_refused_unread(tmp_path):
+    path = tmp_path / "large.csv"
+    with path.open("wb") as file:
+        file.truncate(200 * limits.MB)
+    assert_refused_in_little_memory(path, "10 MB", megabytes=11)
+
+
+def test_the_row_limit_is_exact():
+    full = b"x,y\n" + b"5,0\n7,1\n" * (limits.MAX_ROWS // 2)
+    assert read_sheet(full).n_rows == limits.MAX_ROWS
+    with pytest.raises(InputError, match="100,000 rows"):
+        read_sheet(full + b"5,0\n")
+    assert_refused_in_little_memory(full * 5, "100,000 rows")
+
+
+def test_the_column_limit_is_exact():
+    assert len(read_sheet((b"5," * 500 + b"\n") * 2).names) == 500
+    with pytest.raises(InputError, match="500 columns"):
+        read_sheet((b"5," * 501 + b"\n") * 2)
+    assert_refused_in_little_memory(b"5," * limits.MB, "500 columns", megabytes=8)
+
+
+def test_short_rows_are_not_padded_without_bound():
+    header = ",".join(f"c{j}" for j in range(500)).encode()
+    with pytest.raises(InputError, match="10,000,000 cells"):
+        read_sheet(header + b"\n5,0" * 21_000)
+
+
+def test_a_workbook_that_unpacks_too_far_even_if_it_lies():
+    data = with_rows(b" " * (51 * limits.MB))
+    assert_refused_in_little_memory(data, "50 MB")
+    true_size = zipfile.ZipFile(io.BytesIO(data)).getinfo(SHEET).file_size
+    assert_refused_in_little_memory(
+        data.replace(struct.pack("<I", true_size), struct.pack("<I", 900)), "damaged"
+    )
+
+
+def test_one_cell_in_the_far_corner():
+    with pytest.raises(InputError, match="Row 1048576 reaches past 500 columns"):
+        read_table(workbook(XFD1048576=1))
+
+
+@pytest.mark.parametrize(
+    ("xml", "cause"),
+    [
+        (b"<row><c><v>1</v></c></row>" * 101_000, "100,000 rows"),
+        (b"<row>" + b"<c/>" * 300_000 + b"</row>", "too much besides"),
+        (b'<row><c r="XFD9"/></row>' * 1_000, "10,000,000 cells"),
+    ],
+    ids=["long", "one vast row", "wide and empty"],
+)
+def test_oversized_sheets(xml, cause):
+    with pytest.raises(InputError, match=cause):
+        read_table(with_rows(xml))
+
+
+def test_xml_entities_are_refused():
+    with pytest.raises(InputError, match="entities"):
+        read_table(edited(lambda part: b'<!DOCTYPE w [<!ENTITY a "b">]>' + part[part.index(b"<worksheet") :]))
+
+
+def test_other_archives_and_cut_files():
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as archive:
+        archive.writestr("data.csv", "x,y")
+    with pytest.raises(InputError, match="zip archive"):
+        read_table(file.getvalue())
+    with pytest.raises(InputError, match="damaged"):
+        read_table(workbook()[:-100])
+
+
+@settings(derandomize=True, database=None, deadline=None, max_examples=40)
+@given(st.integers(350, 900), st.binary(max_size=3))
+def test_a_damaged_sheet_gives_data_or_an_input_error(place, junk):
+    try:
+        table = read_table(edited(lambda part: part[:place] + junk + part[place + 1 :]))
+    except InputError:
+        return
+    assert len(table.X) == len(table.y) > 0
