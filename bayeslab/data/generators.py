@@ -1,0 +1,99 @@
+"""The built-in data sets, each with its true P(y = 1 | x).
+
+A link must give the same points in every release, and raising N must keep the earlier points. So point i
+is made from row i of a table of uniform numbers, drawn by `RandomState`, whose stream NumPy has frozen.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import expit, logit, ndtri
+
+from bayeslab.arrays import Floats
+
+NAMES = ("overlap", "separable", "correlated", "fraud", "outliers", "moons", "circles", "xor")
+SPLITS = ("train", "validation", "test")
+_GOLDEN = (np.sqrt(5) - 1) / 2
+_INPUT_SD = 1.5  # Of each predictor in the "correlated" data.
+
+
+class Points(NamedTuple):
+    X: Floats
+    y: Floats
+
+
+class Recipe(NamedTuple):
+    """Everything that fixes the distribution of a data set."""
+
+    name: str
+    separation: float = 1.0
+    noise: float = 0.5
+    correlation: float = 0.0
+    balance: float = 0.5
+    label_noise: float = 0.0
+
+
+def _arc(radius: float, turns: float) -> Floats:
+    angles = 2 * np.pi * turns * (np.arange(64) + 0.5) / 64
+    return radius * np.column_stack([np.cos(angles), np.sin(angles)])
+
+
+def _clusters(recipe: Recipe) -> tuple[Floats, Floats, Floats]:
+    """Each class is an even mixture of Gaussians: class 0's centres, class 1's, and a factor of their covariance."""
+    c = recipe.separation
+    if recipe.name == "moons":
+        upper = _arc(3.0, 0.5) - [1.5, 0.75]
+        return upper, -upper, recipe.noise * np.eye(2)
+    if recipe.name == "circles":
+        return _arc(3.5, 1.0), _arc(1.5, 1.0), recipe.noise * np.eye(2)
+    if recipe.name == "xor":
+        return np.array([[c, -c], [-c, c]]), np.array([[c, c], [-c, -c]]), np.eye(2)
+    zeros = [[-c, -c]] * 15 + [[c + 3, c]] if recipe.name == "outliers" else [[-c, -c]]
+    return np.array(zeros), np.array([[c, c]]), _factor(recipe.correlation)
+
+
+def _factor(correlation: float) -> Floats:
+    """L with LLᵀ = [[1, ρ], [ρ, 1]]."""
+    return np.array([[1, 0], [correlation, np.sqrt(1 - correlation**2)]])
+
+
+def _clean_probability(recipe: Recipe, X: Floats) -> Floats:
+    if recipe.name == "correlated":
+        # The offset gives class 1 about its share, by the probit approximation.
+        variance = 2 * (1 + recipe.correlation) * (recipe.separation * _INPUT_SD) ** 2
+        return expit(
+            recipe.separation * X.sum(axis=1) + logit(recipe.balance) * np.sqrt(1 + np.pi / 8 * variance)
+        )
+    *classes, factor = _clusters(recipe)
+    unmix = np.linalg.inv(factor).T
+    log_densities = []
+    for centres in classes:  # But for a term that both classes share.
+        exponents = (centres @ unmix) @ (X @ unmix).T - np.sum((centres @ unmix) ** 2, axis=1)[:, None] / 2
+        top = exponents.max(axis=0)
+        log_densities.append(top + np.log(np.exp(exponents - top).mean(axis=0)))
+    return expit(log_densities[1] - log_densities[0] + logit(recipe.balance))
+
+
+def true_probability(recipe: Recipe, X: Floats) -> Floats:
+    """P(y = 1 | x) under the process that makes the data, flipped labels included."""
+    p = _clean_probability(recipe, X)
+    return p + recipe.label_noise * (1 - 2 * p)
+
+
+def generate(recipe: Recipe, n: int, seed: int, split: str = "train") -> Points:
+    """The first n points of one split. The three splits are independent of each other."""
+    stream = np.random.RandomState([seed, SPLITS.index(split)])
+    offset, uniform = stream.random_sample(), stream.random_sample((n, 4))
+    normal = ndtri(uniform[:, :2])
+    if recipe.name == "correlated":
+        X = _INPUT_SD * normal @ _factor(recipe.correlation).T
+        y = uniform[:, 2] < _clean_probability(recipe, X)
+    else:
+        # Classes and clusters take turns, so that even a few points have the right share of each.
+        ones_so_far = np.floor(np.arange(n + 1) * recipe.balance + 0.5)
+        y = np.diff(ones_so_far) > 0
+        turn = (offset + _GOLDEN * np.where(y, ones_so_far[:-1], np.arange(n) - ones_so_far[:-1])) % 1
+        *classes, factor = _clusters(recipe)
+        zeros, ones = (centres[(turn * len(centres)).astype(int)] for centres in classes)
+        X = np.where(y[:, None], ones, zeros) + normal @ factor.T
+    return Points(X, (y ^ (uniform[:, 3] < recipe.label_noise)).astype(float))

@@ -1,0 +1,44 @@
+"""How JAX is set up for the engine: float64, fast small loops, and compiled code kept on disk."""
+
+import logging
+import os
+import tempfile
+from pathlib import Path
+
+import jax
+
+log = logging.getLogger(__name__)
+
+# Lets XLA compile a whole sampler loop to one native function, which about triples the speed of NUTS.
+_LOOP_FLAG = "--xla_backend_extra_options=xla_cpu_small_while_loop_byte_threshold=10000000"
+
+
+def configure() -> None:
+    """Turn on float64 for every thread, and add the loop flag unless the user has set that option."""
+    flags = os.environ.get("XLA_FLAGS", "")
+    if "xla_backend_extra_options" not in flags:
+        os.environ["XLA_FLAGS"] = f"{flags} {_LOOP_FLAG}".strip()
+    jax.config.update("jax_enable_x64", True)
+
+
+def cache_folder() -> Path:
+    """Where this user's compiled code is kept: $BAYESLAB_CACHE, or the system's usual place."""
+    if chosen := os.environ.get("BAYESLAB_CACHE"):
+        return Path(chosen)
+    base = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA") or Path.home() / ".cache"
+    return Path(base) / "bayeslab"
+
+
+def keep_compiled_code() -> bool:
+    """Reuse compiled code across restarts. Returns False, and costs only time, if that is not possible."""
+    if jax.config.jax_compilation_cache_dir is None:
+        try:
+            folder = cache_folder()
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            tempfile.TemporaryFile(dir=folder).close()
+        except (OSError, RuntimeError) as error:
+            log.warning("Compiled code will not be kept between restarts: %s", error)
+            return False
+        jax.config.update("jax_compilation_cache_dir", str(folder))
+    jax.config.update("jax_persistent_cache_min_compile_time_secs", 0.0)
+    return True
