@@ -1,0 +1,3 @@
+from bayeslab import runtime
+
+runtime.keep_compiled_code()  # The tests that count compilations also count loads from this cache.
