@@ -11,6 +11,7 @@ from bayeslab.evaluation.classification import classification_report
 from bayeslab.evaluation.scores import absolute_loss, brier, log_loss, rmse, spherical_loss
 from bayeslab.fitting import fit
 from bayeslab.inference.diagnostics import diagnose
+from bayeslab.study.experiment import full_bayes_study
 
 __all__ = [
     "InputError",
@@ -21,6 +22,7 @@ __all__ = [
     "ece",
     "fit",
     "fit_temperature",
+    "full_bayes_study",
     "log_loss",
     "read_table",
     "reliability",

@@ -1,0 +1,96 @@
+"""Why averaging wins: one data set, looked at draw by draw.
+
+The log loss is convex in the forecast, so the loss of the draws' mean forecast is never above the mean of
+their losses. A point estimate has no such guarantee.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import expit, log_expit
+
+from bayeslab.arrays import Floats, as_count
+from bayeslab.errors import InputError
+from bayeslab.evaluation.scores import log_loss_from_logits_each, log_mean_exp
+from bayeslab.inference.laplace import laplace
+from bayeslab.inference.map import path_warnings
+from bayeslab.study import design
+from bayeslab.study.simulation import Settings, simulate
+
+# The first size in the note's appendix. With two predictors it needs no compiled code of its own.
+OPENING = Settings(n=8, k=2, n_test=200)
+MOST_SECONDS = 1.0  # It is run while a visitor waits.
+_BLOCK = 64  # Test points at a time, against every draw.
+
+
+class Query(NamedTuple):
+    """The forecasts of P(y = 1) at one test point."""
+
+    draws: Floats  # One for each posterior draw.
+    forecasts: dict[str, float]  # "bayes", "map", "posterior-mean" and "truth".
+    label: int
+
+
+@dataclass(frozen=True, eq=False)
+class Averaging:
+    W: Floats  # The posterior draws, a row each, intercept first.
+    X_test: Floats
+    y_test: Floats
+    logits: dict[str, Floats]  # By method, for each test point.
+    draw_losses: Floats  # The test log loss of each draw, used alone as a point estimate.
+    sampler: design.SamplerReport
+    warnings: tuple[str, ...]
+
+    @property
+    def losses(self) -> dict[str, float]:
+        """The test log loss of each method."""
+        return {
+            name: float(log_loss_from_logits_each(self.y_test, f).mean()) for name, f in self.logits.items()
+        }
+
+    @property
+    def draws_beaten(self) -> dict[str, float]:
+        """The share of single draws that lose more than each method."""
+        return {name: float(np.mean(self.draw_losses > loss)) for name, loss in self.losses.items()}
+
+    @property
+    def telling_point(self) -> int:
+        """The test point where full Bayes and MAP disagree most. The test labels play no part in the choice."""
+        return int(np.abs(expit(self.logits["bayes"]) - expit(self.logits["map"])).argmax())
+
+    def at(self, point: int) -> Query:
+        if (point := as_count(point, "point", least=0)) >= len(self.y_test):
+            raise InputError(f"point must be below the test size, {len(self.y_test):,}, but it is {point:,}.")
+        draws = expit(self.W[:, 0] + self.W[:, 1:] @ self.X_test[point])
+        forecasts = {name: float(expit(f[point])) for name, f in self.logits.items()}
+        return Query(draws, forecasts, int(self.y_test[point]))
+
+
+def why_averaging_wins(settings: Settings = OPENING, repeat: int = 0) -> Averaging:
+    """The same data and draws as this repeat of the experiment."""
+    if design.rough_seconds(settings) > MOST_SECONDS:
+        raise InputError("This is too much work for one picture. Lower K, N, the prior sd or the test size.")
+    _, train, test = simulate(settings, repeat)
+    problem = design.problem_for(train.X, train.y, settings.prior_sd)
+    gaussian = laplace(problem)
+    chains = design.run_nuts(problem, gaussian.q, settings, repeat)
+    W = chains.draws.reshape(-1, problem.size)[:, : settings.k + 1].copy()
+    Phi = np.column_stack([np.ones(settings.n_test), test.X])
+
+    bayes, total_loss = [], np.zeros(len(W))
+    for start in range(0, settings.n_test, _BLOCK):
+        f, y = Phi[start : start + _BLOCK] @ W.T, test.y[start : start + _BLOCK]
+        log_p = log_expit(f)
+        log_q = log_p - f  # log σ(−f)
+        bayes.append(log_mean_exp(log_p, axis=1) - log_mean_exp(log_q, axis=1))
+        total_loss -= y @ log_p + (1 - y) @ log_q
+    logits = {
+        "bayes": np.concatenate(bayes),
+        "map": Phi @ gaussian.q.mean[: settings.k + 1],
+        "posterior-mean": Phi @ W.mean(axis=0),
+        "truth": test.logits,
+    }
+    sampler = design.sampler_report(chains)
+    warnings = (*path_warnings(gaussian.path), *sampler.warnings)
+    return Averaging(W, test.X, test.y, logits, total_loss / settings.n_test, sampler, warnings)

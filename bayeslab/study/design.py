@@ -1,0 +1,84 @@
+"""How a study calls the engine: the shapes that it compiles, how long its chains run, and what that costs.
+
+JAX compiles again for each number of weights. So the predictors are padded with columns of zeros up to one
+of a few widths. The weight of such a column keeps its prior and touches no prediction.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from bayeslab.arrays import Floats
+from bayeslab.compiled import Problem, make_problem
+from bayeslab.inference import mcmc
+from bayeslab.inference.diagnostics import MAX_RHAT, MIN_ESS_PER_CHAIN
+from bayeslab.predictive import Gaussian
+from bayeslab.study.simulation import Settings
+
+WIDTHS = (2, 8, 50, 128)  # Two predictors share their compiled code with the 2-D pages.
+WARMUP = 100  # Short, because the chains start in the frame of the Laplace fit.
+ATTEMPTS = 3  # Chains that diverge or do not converge are run again with more care.
+
+
+class SamplerReport(NamedTuple):
+    """The worst R-hat and effective sample sizes over the weights, and how the chains moved."""
+
+    rhat: float
+    ess_bulk: float
+    ess_tail: float
+    divergences: int
+    acceptance: float
+    draws: int  # Over all chains.
+    converged: bool  # By the rule of `diagnose`, and with no divergence.
+
+    @property
+    def warnings(self) -> list[str]:
+        if self.converged:
+            return []
+        return [
+            f"The chains cannot be trusted: R-hat is {self.rhat:.3f} (at most {MAX_RHAT} is wanted), the "
+            f"effective sample size is {min(self.ess_bulk, self.ess_tail):,.0f} (at least {MIN_ESS_PER_CHAIN} "
+            f"a chain is wanted) and {self.divergences:,} moves diverged. Full Bayes and the posterior mean "
+            "may be off. Lower the prior sd or K, or raise N."
+        ]
+
+
+def width(k: int) -> int:
+    return next((size for size in WIDTHS if size >= k), k)
+
+
+def design_matrix(X: Floats) -> Floats:
+    """Φ: a column of ones, X, and the padding."""
+    n, k = X.shape
+    return np.column_stack([np.ones(n), X, np.zeros((n, width(k) - k))])
+
+
+def problem_for(X: Floats, y: Floats, prior_sd: float) -> Problem:
+    return make_problem(design_matrix(X), y, prior_sd)
+
+
+def run_nuts(problem: Problem, frame: Gaussian, settings: Settings, repeat: int) -> mcmc.Chains:
+    """Four chains. The largest of many R-hats passes 1.01 by chance in short ones, so wide models run longer."""
+    seed = int(settings.random(repeat, "sampler").randint(2**31 - 1))
+    plan = mcmc.Plan("nuts", draws=750 if settings.k <= 50 else 1000, warmup=WARMUP, seed=seed)
+    return mcmc.sample(problem, frame, plan, ATTEMPTS)
+
+
+def sampler_report(chains: mcmc.Chains) -> SamplerReport:
+    found = chains.diagnostics
+    return SamplerReport(
+        float(found.rhat.max()),
+        float(found.ess_bulk.min()),
+        float(found.ess_tail.min()),
+        chains.divergences,
+        chains.acceptance,
+        chains.draws[..., 0].size,
+        found.converged and not chains.divergences,
+    )
+
+
+def rough_seconds(settings: Settings) -> float:
+    """About how long one repeat takes on one core. A wide prior leaves the chains further to travel."""
+    weights = width(settings.k) + 1
+    sampling = weights * (0.005 + 1.6e-5 * settings.n) * max(1.0, settings.prior_sd / 2)
+    return 0.03 + sampling + (3e-5 + 6e-7 * weights) * settings.n_test
