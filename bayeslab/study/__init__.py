@@ -1,4 +1,4 @@
-"""Experiments after Bob Carpenter's "For Probabilistic Prediction, Full Bayes is Better than Point Estimators".
+"""Experiments after Bob Carpenter's note on full Bayes against point estimates (2019).
 
 simulation   the settings, and the data sets that they give
 experiment   one repeat: fit every method to one data set, and score it

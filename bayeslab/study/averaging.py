@@ -56,7 +56,7 @@ class Averaging:
 
     @property
     def telling_point(self) -> int:
-        """The test point where full Bayes and MAP disagree most. The test labels play no part in the choice."""
+        """The test point where full Bayes and MAP disagree most. The test labels play no part in this."""
         return int(np.abs(expit(self.logits["bayes"]) - expit(self.logits["map"])).argmax())
 
     def at(self, point: int) -> Query:

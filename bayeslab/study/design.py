@@ -37,9 +37,9 @@ class SamplerReport(NamedTuple):
             return []
         return [
             f"The chains cannot be trusted: R-hat is {self.rhat:.3f} (at most {MAX_RHAT} is wanted), the "
-            f"effective sample size is {min(self.ess_bulk, self.ess_tail):,.0f} (at least {MIN_ESS_PER_CHAIN} "
-            f"a chain is wanted) and {self.divergences:,} moves diverged. Full Bayes and the posterior mean "
-            "may be off. Lower the prior sd or K, or raise N."
+            f"effective sample size is {min(self.ess_bulk, self.ess_tail):,.0f} (at least "
+            f"{MIN_ESS_PER_CHAIN} a chain is wanted) and {self.divergences:,} moves diverged. Full Bayes and "
+            "the posterior mean may be off. Lower the prior sd or K, or raise N."
         ]
 
 
@@ -58,7 +58,7 @@ def problem_for(X: Floats, y: Floats, prior_sd: float) -> Problem:
 
 
 def run_nuts(problem: Problem, frame: Gaussian, settings: Settings, repeat: int) -> mcmc.Chains:
-    """Four chains. The largest of many R-hats passes 1.01 by chance in short ones, so wide models run longer."""
+    """Four chains. In short ones the worst of many R-hats tops 1.01 by chance, so wide models run longer."""
     seed = int(settings.random(repeat, "sampler").randint(2**31 - 1))
     plan = mcmc.Plan("nuts", draws=750 if settings.k <= 50 else 1000, warmup=WARMUP, seed=seed)
     return mcmc.sample(problem, frame, plan, ATTEMPTS)

@@ -1,4 +1,4 @@
-"""The note's experiment, repeated: fit every method to a fresh data set, and score it on fresh test points."""
+"""The note's experiment, repeated: fit every method to a fresh data set, and score it on new points."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field

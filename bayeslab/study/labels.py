@@ -49,7 +49,7 @@ def fit_logistic(X: Floats, y: Floats, prior_sd: float) -> tuple[Floats, list[st
 
 
 def fit_linear(X: Floats, logits: Floats, noise: float, prior_sd: float) -> Floats:
-    """The mode for logits ~ N(Φw, noise²), with the noise known: least squares, with the prior as extra rows."""
+    """The mode for logits ~ N(Φw, noise²), the noise known: least squares, with the prior as extra rows."""
     size = X.shape[1] + 1
     rows = np.vstack([np.column_stack([np.ones(len(X)), X]), noise / prior_sd * np.eye(size)])
     return np.linalg.lstsq(rows, np.concatenate([logits, np.zeros(size)]))[0]

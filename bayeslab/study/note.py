@@ -61,7 +61,7 @@ APPENDIX = {
 
 
 def printed(settings: Settings) -> dict[str, dict[str, float]]:
-    """Score → method → the note's figure for these settings, whatever the test size and seed. May be empty."""
+    """Score → method → the note's figure for these settings, if any, whatever the test size and seed."""
     if (settings.true_sd, settings.prior_sd) != (SETTINGS.true_sd, SETTINGS.prior_sd):
         return {}
     cell = settings.n, settings.k, settings.rho

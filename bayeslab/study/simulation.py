@@ -46,7 +46,7 @@ class Settings:
             object.__setattr__(self, name, value)
 
     def random(self, repeat: int, stream: str) -> np.random.RandomState:
-        """Each part of a data set has its own stream, so raising N keeps the weights and the earlier points."""
+        """Each part of a data set has its own stream, so raising N keeps the earlier points."""
         return np.random.RandomState([self.seed, as_count(repeat, "repeat", least=0), _STREAMS.index(stream)])
 
 

@@ -1,0 +1,68 @@
+"""Print the tables of docs/full-bayes.md. Run: python -m bayeslab.study --help"""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from bayeslab import runtime
+from bayeslab.errors import InputError
+from bayeslab.study import labels, tables, work
+from bayeslab.study.experiment import Study
+from bayeslab.study.simulation import Settings
+from bayeslab.study.sweep import Sweep
+
+PARTS = ("experiment", "labels", "sweep")
+SCALES = ((0.5, 2.0), (2.0, 2.0), (0.5, 0.5))  # True sd and prior sd. The first pair is the note's.
+
+
+def _progress(done: int, total: int) -> None:
+    if sys.stderr.isatty():
+        print(f"\r{done} of {total}", end="\n" if done == total else "", file=sys.stderr, flush=True)
+
+
+def _report(part: str, repeats: int, seed: int, csv: Path | None) -> list[str]:
+    """The part's tables, then its warnings."""
+    if part == "experiment":
+        settings = [Settings(true_sd=true, prior_sd=prior, seed=seed) for true, prior in SCALES]
+        studies = [work.run(Study(each, repeats), _progress) for each in settings]
+        warnings = [text for study in studies for text in study.warnings]
+        return [tables.scores(studies[0]), tables.differences(studies), tables.sampler(studies), *warnings]
+    if part == "labels":
+        study = labels.LabelStudy(Settings(true_sd=labels.SETTINGS.true_sd, seed=seed), repeats=repeats)
+        result = work.run(study, _progress)
+        return [tables.label_errors(result), tables.coefficients(result), *result.warnings]
+    sweep = work.run(Sweep(repeats, seed=seed), _progress)
+    if csv:
+        csv.write_text(sweep.csv(), encoding="utf-8")
+    return [tables.sweep(sweep), *sweep.warnings]
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    parser = argparse.ArgumentParser(
+        prog="python -m bayeslab.study", description="Repeat Carpenter's experiments; print Markdown tables."
+    )
+    parser.add_argument("part", nargs="?", choices=(*PARTS, "all"), default="all", help="default: all")
+    parser.add_argument("--repeats", type=int, default=20, help="data sets for each setting (default: 20)")
+    parser.add_argument("--seed", type=int, default=0, help="default: 0")
+    parser.add_argument("--csv", type=Path, help="also write every score of the sweep to this file")
+    options = parser.parse_args(arguments)
+    parts = PARTS if options.part == "all" else (options.part,)
+    if options.csv and "sweep" not in parts:
+        parser.error("--csv needs the sweep.")
+    try:
+        if options.csv:
+            options.csv.open("a").close()  # Find out now, not when the sweep has run.
+        for part in parts:
+            print(
+                *_report(part, options.repeats, options.seed, options.csv), "", sep="\n\n", end="", flush=True
+            )
+    except (InputError, OSError) as error:
+        parser.error(str(error))
+
+
+if __name__ == "__main__":
+    if hasattr(sys.stdout, "reconfigure"):  # The tables hold Greek letters, whatever the system's encoding.
+        sys.stdout.reconfigure(encoding="utf-8")
+    runtime.keep_compiled_code()
+    main()
