@@ -1,1 +1,1 @@
-"""Results in, Plotly figure specs out. Nothing here imports Streamlit."""
+"""Results in, Plotly figure specs out. They are plain dicts: `plotly.graph_objects.Figure(spec)` draws one."""

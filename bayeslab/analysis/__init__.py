@@ -1,0 +1,1 @@
+"""Measurements of a fit that the pictures need: densities, slices and errors."""

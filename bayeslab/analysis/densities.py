@@ -1,0 +1,84 @@
+"""Marginal densities of one or two weights, on a grid that follows the posterior's shape."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.ndimage import gaussian_filter
+from scipy.special import logsumexp
+
+from bayeslab.arrays import Floats
+from bayeslab.compiled import Problem, log_joint_at
+from bayeslab.predictive import Gaussian
+
+SHARES = (0.5, 0.9, 0.99)  # The mass inside each contour.
+_REACH = 6.0  # In posterior sds.
+# Nodes along each weight that is kept and each that is summed out, by (weights, weights kept).
+_SIDES = {(2, 2): (45, 0), (3, 2): (33, 11), (2, 1): (63, 16), (3, 1): (41, 13)}
+
+
+class Density(NamedTuple):
+    nodes: Floats  # (side, 1) for one weight, (side, side, 2) for two.
+    log_density: Floats
+    mass: Floats
+
+    def level(self, share: float) -> float:
+        """The log density whose contour holds this share of the mass."""
+        order = np.argsort(-self.log_density, axis=None)
+        mass = self.mass.ravel()[order]
+        return float(np.interp(share, np.cumsum(mass) - mass / 2, self.log_density.ravel()[order]))
+
+
+def _ticks(side: int, reach: float) -> tuple[Floats, Floats]:
+    """Nodes that lie closer together near zero, and the log length of their cells."""
+    t = 1.5 * np.linspace(-1, 1, side)
+    return reach * np.sinh(t) / np.sinh(1.5), np.log(reach * np.cosh(t) / np.sinh(1.5) * (t[1] - t[0]))
+
+
+def marginal(problem: Problem, mean: Floats, cov: Floats, kept: tuple[int, ...]) -> Density:
+    """p(w_kept | y, X) ∝ ∫ p(y, w | X) dw_others.
+
+    With the kept weights first, a triangular factor of the covariance lets the others vary while they stay put.
+    """
+    order = [*kept, *(i for i in range(problem.size) if i not in kept)]
+    count, (fine, coarse) = len(kept), _SIDES[problem.size, len(kept)]
+    axes = [_ticks(fine, _REACH) if i < count else _ticks(coarse, 4.0) for i in range(problem.size)]
+    z = np.stack(np.meshgrid(*(ticks for ticks, _ in axes), indexing="ij"), axis=-1)
+    log_cells = np.meshgrid(*(log_length for _, log_length in axes), indexing="ij")
+    L = np.linalg.cholesky(cov[np.ix_(order, order)])
+    W = mean[order] + z @ L.T
+    log_joint = log_joint_at(W.reshape(-1, problem.size)[:, np.argsort(order)], problem).reshape(z.shape[:-1])
+
+    others, first = tuple(range(count, problem.size)), (..., *[0] * (problem.size - count))
+    log_density = logsumexp(log_joint + sum(log_cells[count:]), axis=others) if others else log_joint
+    log_cell = sum(log_cells[:count])[first] + np.log(np.diag(L)[:count]).sum()
+    mass = np.exp(log_density + log_cell - np.max(log_density + log_cell))
+    log_density = log_density - np.max(log_density + log_cell) - np.log(mass.sum())
+    return Density(W[(*first, slice(count))], log_density, mass / mass.sum())
+
+
+def density_of_draws(W: Floats) -> Density:
+    """A smoothed histogram of draws of one or two weights."""
+    count, size = W.shape
+    frame = Gaussian(W.mean(axis=0), np.linalg.cholesky(np.atleast_2d(np.cov(W.T))))
+    edges = np.linspace(-_REACH, _REACH, 81)
+    width, bandwidth = edges[1] - edges[0], count ** (-1 / (size + 4)) * 1.2
+    # Smoothing adds variance. Pulling the draws in first keeps the result as wide as they are.
+    z = np.linalg.solve(frame.L, (W - frame.mean).T).T * np.sqrt(1 - bandwidth**2)
+    mass = gaussian_filter(np.histogramdd(z, [edges] * size)[0] / count, bandwidth / width)
+    centres = np.stack(np.meshgrid(*[edges[1:] - width / 2] * size, indexing="ij"), axis=-1)
+    log_density = np.log(mass + 1e-12) - size * np.log(width) - np.log(np.diag(frame.L)).sum()
+    return Density(frame.mean + centres @ frame.L.T, log_density, mass / mass.sum())
+
+
+def ellipse(q: Gaussian, pair: tuple[int, int], share: float, count: int = 49) -> Floats:
+    """The contour of q's marginal that holds this share of its mass: a circle of radius √(−2 log(1 − share))."""
+    rotation, scales, _ = np.linalg.svd(q.L[list(pair)], full_matrices=False)
+    angles = np.linspace(0, 2 * np.pi, count)
+    circle = np.sqrt(-2 * np.log1p(-share)) * np.column_stack([np.cos(angles), np.sin(angles)])
+    return q.mean[list(pair)] + circle * scales @ rotation.T
+
+
+def completion(q: Gaussian, pair: tuple[int, int]) -> Floats:
+    """The D × 3 matrix that takes (1, wᵢ, wⱼ) to all the weights: the others' mean under q, given the pair."""
+    slope = np.linalg.solve(q.cov[np.ix_(pair, pair)], q.cov[list(pair)]).T
+    return np.column_stack([q.mean - slope @ q.mean[list(pair)], slope])

@@ -1,0 +1,25 @@
+"""Stratified training, validation and test splits of a table."""
+
+import numpy as np
+
+from bayeslab.data.generators import Points
+
+MOST_HELD_OUT = 5000
+_TURNS = np.array([0, 2, 0, 1, 0])  # Each class deals its rows to train, test, train, validation, train.
+
+
+def split_table(points: Points, most: int, seed: int) -> tuple[tuple[Points, Points, Points], int]:
+    """Splits of 60%, 20% and 20%, and the number of training rows before they were cut to `most`.
+
+    Every prefix of a split has the table's share of each class, so raising `most` only adds points.
+    """
+    shuffled = np.random.RandomState(seed).permutation(len(points.y))
+    ones = points.y[shuffled] > 0.5
+    rank = np.where(ones, np.cumsum(ones), np.cumsum(~ones)) - 1
+    order = np.argsort(rank / np.where(ones, ones.sum(), (~ones).sum()), kind="stable")
+    rows, turn = shuffled[order], _TURNS[rank[order] % len(_TURNS)]
+    train, validation, test = (
+        Points(points.X[chosen], points.y[chosen])
+        for chosen in (rows[turn == i][:limit] for i, limit in enumerate((most, MOST_HELD_OUT, MOST_HELD_OUT)))
+    )
+    return (train, validation, test), int(np.sum(turn == 0))

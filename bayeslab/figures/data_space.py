@@ -1,0 +1,112 @@
+"""Pictures over the inputs: points, boundaries, and surfaces such as P(y=1|x)."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from contourpy import contour_generator
+
+from bayeslab.arrays import Floats
+from bayeslab.data.generators import Points
+from bayeslab.features import Features
+from bayeslab.figures import palette
+from bayeslab.figures.spec import Figure, Range, Trace, axis, figure, joined, marks, pack, path, text
+
+SIDE = 55  # 55² nodes just fit in three of the engine's chunks.
+SYMBOLS = ("triangle-up", "circle")
+
+
+def contour_lines(x: Floats, y: Floats, z: Floats, levels: Iterable[float]) -> Floats:
+    """Where z crosses each level, as one line with gaps."""
+    generator = contour_generator(x, y, z)
+    return joined(piece for level in levels for piece in generator.lines(level))  # type: ignore[misc]
+
+
+def heatmap(x: Floats, y: Floats, z: Floats, scale: list, span: Range, key: str) -> Trace:
+    return {
+        "type": "heatmap",
+        **{"x0": float(x[0]), "dx": float(x[1] - x[0]), "y0": float(y[0]), "dy": float(y[1] - y[0])},
+        **{"z": pack(z.reshape(len(y), len(x))), "zmin": span[0], "zmax": span[1], "zsmooth": "fast"},
+        **{"colorscale": scale, "colorbar": {"title": {"text": text(key)}}, "hoverinfo": "skip"},
+    }
+
+
+@dataclass(frozen=True, eq=False)
+class DataSpace:
+    box: tuple[Range, Range]
+    axes: tuple[str, str]
+    classes: tuple[str, str]
+    features: Features
+
+    @cached_property
+    def ticks(self) -> tuple[Floats, Floats]:
+        return np.linspace(*self.box[0], SIDE), np.linspace(*self.box[1], SIDE)
+
+    @cached_property
+    def X(self) -> Floats:
+        """The nodes of the grid, row by row."""
+        return np.stack(np.meshgrid(*self.ticks), axis=-1).reshape(-1, 2)
+
+    @cached_property
+    def Phi(self) -> Floats:
+        return self.features(self.X)
+
+    def contours(self, values: Floats, levels: Iterable[float]) -> Floats:
+        return contour_lines(*self.ticks, values.reshape(SIDE, SIDE), levels)
+
+    @cached_property
+    def corners(self) -> Floats:
+        """φ at the four corners, which is all that it takes to draw a straight boundary."""
+        return self.Phi[[0, SIDE - 1, -SIDE, -1]]
+
+    def boundary(self, w: Floats) -> Floats:
+        """The line wᵀφ(x) = 0, on which both classes are equally likely."""
+        if self.features.kind != "linear":
+            return self.contours(self.Phi @ w, [0])
+        return contour_lines(*np.array(self.box), (self.corners @ w).reshape(2, 2), [0])
+
+    def boundaries(self, W: Floats) -> Floats:
+        return joined(map(self.boundary, W))
+
+    def points(self, points: Points, size: Any = None, named: bool = True) -> list[Trace]:
+        """One trace for each class. They differ in shape as well as in colour."""
+        count, ones = len(points.y), points.y > 0.5
+        traces = []
+        for label, chosen in enumerate((~ones, ones)):
+            usual = 9 if count <= 150 or chosen.sum() <= 30 else 7 if count <= 400 else 4
+            sizes = usual + (1 - label) if size is None else pack(size[chosen])
+            name = self.classes[label] if named else None
+            style = {"symbol": SYMBOLS[label], "size": sizes, "meta": {"label": label}}
+            traces.append(marks(points.X[chosen], palette.CLASSES[label], name, **style))
+        return traces
+
+    def shading(self, values: Floats, scale: list, span: Range, key: str) -> Trace:
+        return heatmap(*self.ticks, values, scale, span, key)
+
+    def probability(self, p: Floats, colour: str, name: str | None = "P = 0.5") -> list[Trace]:
+        """P(y=1|x) in colour, with contours at 0.1, 0.25, 0.75 and 0.9, and a bold one at 0.5."""
+        logits = np.log(np.maximum(p, 1e-15)) - np.log(np.maximum(1 - p, 1e-15))  # Straighter between nodes.
+        return [
+            self.shading(p, palette.PROBABILITY, (0, 1), "P(y=1)"),
+            path(self.contours(logits, np.log([1 / 9, 1 / 3, 3, 9])), colour, width=1, opacity=0.55),
+            path(self.contours(logits, [0]), colour, name),
+        ]
+
+    def variance(self, variance: Floats, key: str = "√variance") -> list[Trace]:
+        """A variance of probabilities, coloured by its square root, which can reach 0.5."""
+        sd = np.sqrt(variance)
+        lines = path(self.contours(sd, [0.02, 0.1, 0.2, 0.3, 0.4]), palette.GREY, width=1, opacity=0.6)
+        return [self.shading(sd, palette.SPREAD, (0, 0.5), key), lines]
+
+    def moving_probability(self, W: Sequence[Floats]) -> Trace:
+        """σ(Φw) for each frame's w. The browser does the product, which is far less to send."""
+        x, y, Phi = self.ticks[0][::2], self.ticks[1][::2], self.Phi.reshape(SIDE, SIDE, -1)[::2, ::2]
+        last = 0.5 + 0.5 * np.tanh(Phi @ W[-1] / 2)
+        film = {"phi": pack(Phi.ravel()), "weights": np.array(W).tolist()}
+        return {**heatmap(x, y, last, palette.PROBABILITY, (0, 1), "P(y=1)"), "meta": {"film": film}}
+
+    def figure(self, title: str, traces: Iterable[Trace], alt: str, **meta: Any) -> Figure:
+        x, y = (axis(name, span, showgrid=False) for name, span in zip(self.axes, self.box, strict=True))
+        return figure(title, traces, x, y, alt, square=True, **meta)

@@ -1,0 +1,77 @@
+"""Pictures over two of the weights: the true posterior's contours, and what approximates them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from bayeslab.analysis.densities import SHARES, Density, ellipse
+from bayeslab.arrays import Floats
+from bayeslab.figures import palette
+from bayeslab.figures.data_space import contour_lines
+from bayeslab.figures.spec import Figure, Range, Trace, around, axis, figure, joined, marks, patch, path
+from bayeslab.predictive import Gaussian
+
+
+def outline(density: Density, share: float) -> Floats:
+    """The contour that holds this share of the mass."""
+    x, y = density.nodes[..., 0], density.nodes[..., 1]
+    return contour_lines(x, y, density.log_density, [density.level(share)])
+
+
+def square_around(*points: Floats) -> tuple[Range, Range]:
+    """Ranges that hold these points. They have equal length, unless that would squash the picture."""
+    both = np.concatenate(points)
+    spans = np.array([around(both[:, 0]), around(both[:, 1])])
+    centre, half = spans.mean(axis=1), np.ptp(spans, axis=1) / 2
+    half = np.full(2, half.max()) if half.max() < 4 * half.min() else half
+    (left, bottom), (right, top) = (centre - half).tolist(), (centre + half).tolist()
+    return (left, right), (bottom, top)
+
+
+@dataclass(frozen=True, eq=False)
+class WeightSpace:
+    names: list[str]
+    pair: tuple[int, int]
+    truth: Density | None
+    truth_name: str
+    laplace: Gaussian  # Frames the picture, with the truth.
+    hold: str
+
+    def of(self, W: Floats) -> Floats:
+        """The two columns that are drawn."""
+        return np.atleast_2d(W)[:, list(self.pair)]
+
+    @cached_property
+    def outlines(self) -> list[Floats]:
+        return [] if self.truth is None else [outline(self.truth, share) for share in SHARES]
+
+    def posterior(self, named: bool = True) -> list[Trace]:
+        name = f"{self.truth_name}: 50, 90, 99%" if named else None
+        return [
+            patch(points, palette.GREY, None if i else name, alpha=0.17, width=1)
+            for i, points in enumerate(self.outlines)
+        ]
+
+    def rings(self, q: Gaussian) -> Floats:
+        """The same shares of q's mass as the truth's contours hold."""
+        return joined(ellipse(q, self.pair, share) for share in SHARES)
+
+    def gaussian(self, q: Gaussian, colour: str, name: str | None, dash: str = "solid") -> Trace:
+        return path(self.rings(q), colour, name, width=2, dash=dash)
+
+    def mode(self, w: Floats, name: str | None = "MAP") -> Trace:
+        return marks(self.of(w), palette.METHODS["map"], name, symbol="x", size=12)
+
+    def box(self, *also: Floats) -> tuple[Range, Range]:
+        return square_around(*self.outlines[-1:], ellipse(self.laplace, self.pair, SHARES[-1]), *also)
+
+    def figure(
+        self, title: str, traces: Iterable[Trace], alt: str, box: tuple[Range, Range] | None = None, **meta: Any
+    ) -> Figure:
+        x, y = (axis(self.names[i], span, zeroline=True) for i, span in zip(self.pair, box or self.box(), strict=True))
+        if len(self.names) > 2:
+            title += f" (2 of {len(self.names)} weights)"
+        return figure(title, traces, x, y, alt, square=True, **{"hold": self.hold, **meta})

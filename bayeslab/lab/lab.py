@@ -1,0 +1,181 @@
+"""`Lab`: the data and the fits that follow from one value of the settings, each computed when first needed."""
+
+import time
+from collections.abc import Callable, Hashable
+from dataclasses import replace
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+
+from bayeslab.analysis.densities import Density, density_of_draws, marginal
+from bayeslab.arrays import Floats
+from bayeslab.errors import InputError
+from bayeslab.features import Features
+from bayeslab.fitting import Model
+from bayeslab.inference.exact import MOST_WEIGHTS
+from bayeslab.lab import dataset, work
+from bayeslab.lab.cache import Cache
+from bayeslab.lab.settings import DATA_KEYS, METHODS, MODEL_KEYS, Settings
+from bayeslab.result import Fit
+
+T = TypeVar("T")
+BAD_START = -4.0
+REFERENCE_DRAWS = 4000
+_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+
+
+class Lab:
+    def __init__(self, settings: Settings, cache: Cache) -> None:
+        self.settings, self.cache = settings, cache
+        self._key = tuple(getattr(settings, key) for key in MODEL_KEYS)
+
+    def but(self, **changes: Any) -> "Lab":
+        return Lab(replace(self.settings, **changes), self.cache)
+
+    def remember(self, name: Hashable, compute: Callable[[], T]) -> T:
+        """Cache what depends only on the data, the model and `name`."""
+        return self.cache.get((name, self._key), compute)
+
+    @cached_property
+    def data(self) -> dataset.Dataset:
+        return self.cache.get(("data", self._key[: len(DATA_KEYS)]), lambda: dataset.load(self.settings))
+
+    @cached_property
+    def features(self) -> Features:
+        s, X = self.settings, self.data.train.X
+        inputs = X if len(X) else np.transpose(self.data.box)
+        return Features.for_inputs(inputs, s.features, s.intercept, s.standardise and self.data.from_table)
+
+    @cached_property
+    def model(self) -> Model:
+        return self.remember("model", lambda: Model.build(self.features, *self.data.train, self.settings.prior_sd))
+
+    @property
+    def size(self) -> int:
+        return self.features.size
+
+    @property
+    def weight_names(self) -> list[str]:
+        first = 0 if self.settings.intercept else 1
+        return [f"w{first + i}".translate(_SUBSCRIPTS) for i in range(self.size)]
+
+    @property
+    def pair(self) -> tuple[int, int]:
+        """Where the two weights that are drawn stand in w: w₁ and w₂, unless two others have been chosen."""
+        first = 0 if self.settings.intercept else 1
+        i, j = self.settings.across - first, self.settings.up - first
+        return (i, j) if i != j and {i, j} <= set(range(self.size)) else (1 - first, 2 - first)
+
+    @property
+    def query(self) -> Floats:
+        """x★, as a matrix of one row."""
+        x, y = self.settings.query_x, self.settings.query_y
+        return np.array([self.data.query if x is None or y is None else (x, y)])
+
+    def in_pair(self, x: float, y: float) -> Floats:
+        """The weights that are zero but for the pair that is drawn."""
+        w = np.zeros(self.size)
+        w[list(self.pair)] = x, y
+        return w
+
+    # Fits
+
+    def fit(self, method: str, **options: Any) -> Fit:
+        key = method, tuple((name, np.asarray(value).tobytes()) for name, value in options.items())
+        return self.remember(key, lambda: self.model.fit(method, self.settings.seed, **options))
+
+    def call(self, name: str) -> tuple[str, dict[str, Any]]:
+        """The method and options behind a name, for the pages that let every method tune itself."""
+        if name == "exact":
+            exact = self.size <= MOST_WEIGHTS
+            return ("exact", {"resolution": "quick"}) if exact else ("nuts", {"draws": REFERENCE_DRAWS, "thin": 1})
+        if name == "metropolis":
+            return name, {"thin": 2 * self.size + 2}
+        if name in ("mcmc", "hmc", "nuts"):
+            return ("hmc" if name == "mcmc" else name), {"thin": 1}
+        return name, {}
+
+    def tuned(self, name: str) -> Fit:
+        if name == "exact" and not self.has_truth:
+            raise InputError(
+                f"With {self.size} weights there is no exact posterior. Turn on “Run a long NUTS reference” in "
+                "the sidebar, or choose linear features."
+            )
+        method, options = self.call(name)
+        return self.fit(method, **options)
+
+    def seconds(self, name: str) -> float:
+        """The time taken by one fit from scratch, after any compiling."""
+
+        def measure() -> float:
+            self.tuned(name)
+            method, options = self.call(name)
+            began = time.perf_counter()
+            Model(self.features, self.model.problem).fit(method, self.settings.seed, **options)
+            return time.perf_counter() - began
+
+        return self.remember(("seconds", name), measure)
+
+    @property
+    def has_truth(self) -> bool:
+        return self.size <= MOST_WEIGHTS or self.settings.reference
+
+    @property
+    def truth(self) -> Fit | None:
+        """The exact posterior, or with more weights a long NUTS run if it has been asked for."""
+        return self.tuned("exact") if self.has_truth else None
+
+    @property
+    def methods(self) -> list[str]:
+        return [name for name in METHODS if name != "exact" or self.has_truth]
+
+    def label(self, name: str) -> str:
+        return "NUTS reference" if name == "exact" and self.size > MOST_WEIGHTS else METHODS[name]
+
+    def true_density(self, *weights: int) -> Density | None:
+        """The true marginal density of one or two weights."""
+        if (truth := self.truth) is None:
+            return None
+        if truth.draws is not None:
+            return density_of_draws(truth.draws.reshape(-1, self.size)[:, weights])
+        return self.remember(weights, lambda: marginal(self.model.problem, truth.mean, truth.cov, weights))
+
+    def test_logits(self, name: str, split: str = "test") -> Floats:
+        fit, points = self.tuned(name), getattr(self.data, split)
+        return self.remember((split, name), lambda: fit.predict_logits(points.X))
+
+    # The methods' own pages, where the visitor does the tuning
+
+    def optimiser_options(self) -> dict[str, Any]:
+        s = self.settings
+        rate = {"learning_rate": s.rate} if s.optimiser == "gradient" else {}
+        return {"optimiser": s.optimiser, **rate, "steps": s.steps, "start": self.in_pair(s.start_x, s.start_y)}
+
+    def vi_options(self) -> dict[str, Any]:
+        s = self.settings
+        work.check(self.vi_work(), "Lower the steps, the samples per step or N.")
+        return {"learning_rate": s.vi_rate, "steps": s.vi_steps, "samples": s.samples}
+
+    def vi_work(self) -> float:
+        return work.cost(2 * self.settings.vi_steps * self.settings.samples, len(self.data.train.y), self.size)
+
+    def sampler_options(self) -> dict[str, Any]:
+        s = self.settings
+        options: dict[str, Any] = {"chains": s.chains, "draws": s.draws, "warmup": s.warmup, "thin": 1}
+        cure = "Lower the draws, the chains or N."
+        if s.tuning == "hand":
+            options["step_size"] = s.step_size
+            if s.sampler == "hmc":
+                options["leapfrog_steps"], cure = s.leapfrog, "Lower the leapfrog steps, the draws or N."
+            if s.sampler == "nuts":
+                cure = "Raise the step size, or lower the draws or N."
+        if s.bad_start:
+            options["start"] = self.in_pair(BAD_START, BAD_START)
+        work.check(self.sampler_work(np.sqrt(np.linalg.eigvalsh(self.model.laplace.q.cov)[-1])), cure)
+        return options
+
+    def sampler_work(self, widest_sd: float) -> float:
+        s = self.settings
+        each = work.gradients_per_move(s.sampler, s.step_size if s.tuning == "hand" else None, s.leapfrog, widest_sd)
+        return work.cost(each * s.chains * (s.draws + s.warmup), len(self.data.train.y), self.size)
