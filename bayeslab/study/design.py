@@ -57,10 +57,15 @@ def problem_for(X: Floats, y: Floats, prior_sd: float) -> Problem:
     return make_problem(design_matrix(X), y, prior_sd)
 
 
+def chain_length(k: int) -> int:
+    """In short chains the worst of many R-hats tops 1.01 by chance, so wide models run for longer."""
+    return 600 if k <= 50 else 1000
+
+
 def run_nuts(problem: Problem, frame: Gaussian, settings: Settings, repeat: int) -> mcmc.Chains:
-    """Four chains. In short ones the worst of many R-hats tops 1.01 by chance, so wide models run longer."""
+    """Four chains, whitened by `frame`."""
     seed = int(settings.random(repeat, "sampler").randint(2**31 - 1))
-    plan = mcmc.Plan("nuts", draws=750 if settings.k <= 50 else 1000, warmup=WARMUP, seed=seed)
+    plan = mcmc.Plan("nuts", draws=chain_length(settings.k), warmup=WARMUP, seed=seed)
     return mcmc.sample(problem, frame, plan, ATTEMPTS)
 
 
@@ -80,5 +85,5 @@ def sampler_report(chains: mcmc.Chains) -> SamplerReport:
 def rough_seconds(settings: Settings) -> float:
     """About how long one repeat takes on one core. A wide prior leaves the chains further to travel."""
     weights = width(settings.k) + 1
-    sampling = weights * (0.005 + 1.6e-5 * settings.n) * max(1.0, settings.prior_sd / 2)
-    return 0.03 + sampling + (3e-5 + 6e-7 * weights) * settings.n_test
+    per_draw = weights * (7e-6 + 2.3e-8 * settings.n) * max(1.0, settings.prior_sd / 2) ** 0.6
+    return 0.03 + chain_length(settings.k) * per_draw + (3e-5 + 6e-7 * weights) * settings.n_test
