@@ -5,6 +5,7 @@ shape depends on a slider. Data are padded to a fixed size, and loops stop at a 
 """
 
 from collections.abc import Callable
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import jax
@@ -23,19 +24,23 @@ CHUNK = 1024  # Query points or grid nodes in one call.
 class Problem(NamedTuple):
     """The data and the prior. Only the first `n` rows of `Phi` and `y` are real; the rest are zeros."""
 
-    Phi: Array
+    columns: Array  # Φᵀ. With the points side by side in memory, the processor handles several at once.
     y: Array
     n: Array
     prior_sd: Array
 
     @property
+    def Phi(self) -> Array:
+        return self.columns.T
+
+    @property
     def size(self) -> int:
         """D, the number of weights."""
-        return self.Phi.shape[1]
+        return len(self.columns)
 
     def rows(self) -> tuple[Floats, Floats]:
         """Φ and y without their padding."""
-        return np.asarray(self.Phi)[: int(self.n)], np.asarray(self.y)[: int(self.n)]
+        return np.asarray(self.columns).T[: int(self.n)], np.asarray(self.y)[: int(self.n)]
 
 
 def padded(rows: np.ndarray, size: int) -> np.ndarray:
@@ -45,9 +50,13 @@ def padded(rows: np.ndarray, size: int) -> np.ndarray:
     return result
 
 
+_to_device = jax.jit(lambda arrays: arrays)  # As `jax.device_put`, in a fifth of the time.
+
+
 def make_problem(Phi: Floats, y: Floats, prior_sd: float) -> Problem:
     size = max(CAPACITY, 1 << (len(y) - 1).bit_length())
-    return jax.device_put(Problem(padded(Phi, size), padded(y, size), np.int64(len(y)), np.float64(prior_sd)))  # type: ignore[arg-type]
+    arrays: tuple = padded(Phi, size).T.copy(), padded(y, size), np.int64(len(y)), np.float64(prior_sd)
+    return _to_device(Problem(*arrays))
 
 
 def random_key(*seeds: int) -> np.ndarray:
@@ -55,13 +64,18 @@ def random_key(*seeds: int) -> np.ndarray:
     return np.random.SeedSequence(seeds).generate_state(2)
 
 
+def fast_key(key: Array) -> Array:
+    """The same key for the Philox generator, which on a CPU is quicker than JAX's usual one."""
+    return jax.random.wrap_key_data(key, impl="philox4x32")
+
+
 def sum_over_data(term: Callable[[Array, Array], Any], problem: Problem, block: int = BLOCK) -> Any:
     """`term(Phi, y)` for the whole data set, where `term` is a sum over the rows that it is given."""
     blocks = (problem.n + block - 1) // block
 
     def add_block(i: Array, total: Any) -> Any:
-        Phi, y = (lax.dynamic_slice_in_dim(rows, i * block, block) for rows in (problem.Phi, problem.y))
-        return jax.tree.map(jnp.add, total, term(Phi, y))
+        columns, y = (lax.dynamic_slice_in_dim(part, i * block, block, axis=-1) for part in problem[:2])
+        return jax.tree.map(jnp.add, total, term(columns.T, y))
 
     # The last block ends in rows of zeros. Start below zero by just what they will add.
     one_blank = term(jnp.zeros((1, problem.size)), jnp.zeros(1))
@@ -69,17 +83,21 @@ def sum_over_data(term: Callable[[Array, Array], Any], problem: Problem, block: 
     return lax.fori_loop(0, blocks, add_block, start)
 
 
-def _bernoulli(f: Array, y: Array) -> tuple[Array, Array]:
-    """Σ log Bern(y | σ(f)) down one block, and σ(f). One log of a product stands in for a log per row."""
-    small = jnp.exp(-jnp.abs(f))
-    total = jnp.sum(y * f - jnp.maximum(f, 0), axis=0) - jnp.log(jnp.prod(1 + small, axis=0))
-    return total, jnp.where(f > 0, 1, small) / (1 + small)
+def _log_product(factors: Array) -> Array:
+    """Σ log down one block. One log of a product stands in for a log per row, and is much cheaper."""
+    while len(factors) > 1:  # Multiplying half by half is what the compiler does best.
+        factors = factors[: len(factors) // 2] * factors[len(factors) // 2 :]
+    return jnp.log(factors[0])
 
 
 def _log_likelihood_and_gradient(w: Array, problem: Problem) -> tuple[Array, Array]:
+    """log Bern(y | σ(f)) = yf − max(f, 0) − log(1 + exp(−|f|)), and its slope in f is y − σ(f)."""
+
     def term(Phi: Array, y: Array) -> tuple[Array, Array]:
-        total, p = _bernoulli(Phi @ w, y)
-        return total, (y - p) @ Phi
+        f = w @ Phi.T
+        small = jnp.exp(-jnp.abs(f))
+        total = jnp.sum(y * f - jnp.maximum(f, 0)) - jnp.log(jnp.prod(1 + small))
+        return total, Phi.T @ (y - jnp.where(f > 0, 1, small) / (1 + small))
 
     return sum_over_data(term, problem)
 
@@ -98,8 +116,11 @@ def _(primals: tuple[Array, Problem], tangents: tuple[Array, Problem]) -> tuple[
 
 @jax.jit
 def _log_joint_chunk(W: Array, problem: Problem) -> Array:
-    likelihood = sum_over_data(lambda Phi, y: _bernoulli(Phi @ W.T, y[:, None])[0], problem, block=8)
-    return likelihood + jax.vmap(log_prior, (0, None))(W, problem.prior_sd)
+    def term(Phi: Array, y: Array) -> Array:
+        size = jnp.abs(Phi @ W.T)  # max(f, 0) = (f + |f|) / 2
+        return (y - 0.5) @ Phi @ W.T - jnp.full(len(y), 0.5) @ size - _log_product(1 + jnp.exp(-size))
+
+    return sum_over_data(term, problem, block=16) + jax.vmap(log_prior, (0, None))(W, problem.prior_sd)
 
 
 def log_joint_at(W: Floats, problem: Problem) -> Floats:
@@ -139,7 +160,7 @@ def repeat(step: Callable[[Any, Any], tuple[Any, Any]], size: int = 1024) -> Cal
             state, log = jax.tree.map(
                 np.asarray, segment(state, arguments, np.int64(min(size, count - done)))
             )
-            logs.append(log)
-        return state, jax.tree.map(lambda *parts: np.concatenate(parts)[:count], *logs)
+            logs.append(jax.tree.map(itemgetter(slice(count - done)), log))
+        return state, jax.tree.map(lambda *parts: np.concatenate(parts), *logs)
 
     return run

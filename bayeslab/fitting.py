@@ -13,11 +13,12 @@ from bayeslab.compiled import Problem, make_problem
 from bayeslab.errors import InputError
 from bayeslab.features import Features
 from bayeslab.inference import elbo, exact, mcmc, variational
-from bayeslab.inference.laplace import Laplace, laplace
+from bayeslab.inference.laplace import COLLINEAR, Laplace, laplace
 from bayeslab.inference.map import gradient_descent, newton, path_warnings
 from bayeslab.predictive import Gaussian, Particles
 from bayeslab.result import Fit, as_inputs
 
+MOST_REPEATS = 100_000_000
 _CHAIN_OPTIONS = ("chains", "draws", "warmup", "step_size", "thin", "start")
 _VI_OPTIONS = ("learning_rate", "steps", "samples")
 OPTIONS: dict[str, tuple[str, ...]] = {
@@ -38,11 +39,23 @@ def _one_of(choices: tuple[str, ...], value: Any, name: str) -> str:
     return value
 
 
+def _count(value: Any, name: str, least: int = 1) -> int:
+    if (count := as_count(value, name, least)) > MOST_REPEATS:
+        raise InputError(f"{name} must be at most {MOST_REPEATS:,}, but it is {count:,}.")
+    return count
+
+
+def _start(value: Any, name: str) -> Floats:
+    if np.any(np.abs(start := as_finite(value, name)) > 1e100):
+        raise InputError(f"{name} must lie between -1e100 and 1e100.")
+    return start
+
+
 _CHECKS: dict[str, Callable[[Any, str], Any]] = {
-    **dict.fromkeys(("steps", "samples", "chains", "draws", "thin", "leapfrog_steps"), as_count),
+    **dict.fromkeys(("steps", "samples", "chains", "draws", "thin", "leapfrog_steps"), _count),
     **dict.fromkeys(("learning_rate", "step_size"), as_positive),
-    "warmup": partial(as_count, least=0),
-    "start": as_finite,
+    "warmup": partial(_count, least=0),
+    "start": _start,
     "optimiser": partial(_one_of, ("newton", "gradient")),
     "resolution": partial(_one_of, ("fine", "quick")),
 }
@@ -94,6 +107,9 @@ class Model:
             path = gradient_descent(self.problem, start, learning_rate, steps)
         else:
             path = newton(self.problem, start, steps)
+            if path.outcome == "unfinished" and len(path.loss) <= steps:  # H could not be inverted.
+                far = "Newton's method found no curvature this far from the mode. Start nearer to zero."
+                raise InputError(far if start.any() else COLLINEAR)
         point = Gaussian(path.weights[-1], np.zeros((len(start), len(start))))
         return Fit("map", self.features, point, path_warnings(path), details=path)
 
@@ -101,11 +117,12 @@ class Model:
         diagonal = method == "vi-diag"
         history, converged = elbo.maximise_elbo(self.problem, self.laplace.q, diagonal)
         reached = best = float(history.elbo[-1])
-        warnings = [] if converged else ["The ELBO was still rising when VI stopped. Try a narrower prior."]
+        warnings = [] if converged else ["VI stopped short of the best ELBO. Try a narrower prior."]
         if options:
             history = variational.stochastic_vi(self.problem, diagonal, seed, **options)
             reached = elbo.elbo(history.q(), self.problem)
-            warnings = variational.shortfall_warnings(reached, best)
+            blew_up = len(history.kl) <= options.get("steps", variational.STEPS)
+            warnings = variational.shortfall_warnings(reached, best, blew_up)
         return Fit(method, self.features, history.q(), warnings, elbo=reached, details=history)
 
     def _sample(self, plan: mcmc.Plan) -> Fit:

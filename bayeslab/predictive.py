@@ -14,7 +14,7 @@ from scipy.special import expit, log_expit, logsumexp
 
 from bayeslab.arrays import Floats
 from bayeslab.compiled import CHUNK, in_chunks, padded
-from bayeslab.expectations import log_mean_sigmoid, mean_sigmoid, mean_slope
+from bayeslab.expectations import log_mean_sigmoid, mean_sigmoid, mean_slope, out_of_the_tail
 
 
 @jax.jit
@@ -26,9 +26,10 @@ def probit_predictive(mean: Array, variance: Array) -> Array:
 @jax.jit
 def gaussian_moments(m: Array, s: Array) -> Array:
     """The mean p and the variance of σ(f) for f ~ N(m, s²). Since σ² = σ − σ′, that is p(1 − p) − E[σ′]."""
-    lesser = mean_sigmoid(-jnp.abs(m), s)
-    variance = lesser * (1 - lesser) - mean_slope(m, s)
-    return jnp.stack([jnp.where(m > 0, 1 - lesser, lesser), jnp.maximum(variance, 0)])
+    nearer, log_factor = out_of_the_tail(-jnp.abs(m), s)
+    lesser = jnp.exp(log_factor) * mean_sigmoid(nearer, s)
+    variance = jnp.clip(lesser * (1 - lesser) - mean_slope(m, s), 0, s**2 / 16)  # No slope of σ is above ¼.
+    return jnp.stack([0.5 * (m == 0) + (m < 0) * lesser + (m > 0) * (1 - lesser), variance])
 
 
 @jax.jit
@@ -40,20 +41,15 @@ def gaussian_log_odds(m: Array, s: Array) -> Array:
 
 @jax.jit
 def particle_sums(Phi: Array, W: Array, mass: Array, count: Array) -> Array:
-    """Σₛ massₛ · (σ(fₛ), σ(−fₛ), σ(fₛ)²) with fₛ = wₛᵀφ, over the first `count` rows of W."""
-    columns = list(Phi.T)
+    """Σₛ massₛ σ(fₛ) and Σₛ massₛ σ(fₛ)² with fₛ = wₛᵀφ, over the first `count` rows of W. The rest have no mass."""
+    columns = Phi.T
 
-    def add(s: Array, sums: tuple[Array, Array, Array]) -> tuple[Array, Array, Array]:
-        f = (
-            sum(w * column for w, column in zip(W[s], columns, strict=True))
-            if len(columns) < 9
-            else Phi @ W[s]
-        )
-        small = jnp.exp(-jnp.abs(f))
-        p, q = jnp.where(f > 0, 1, small) / (1 + small), jnp.where(f > 0, small, 1) / (1 + small)
-        return sums[0] + mass[s] * p, sums[1] + mass[s] * q, sums[2] + mass[s] * p * p
+    def add_eight(i: Array, sums: Array) -> Array:
+        w, share = (lax.dynamic_slice_in_dim(part, 8 * i, 8) for part in (W, mass))
+        p = 1 / (1 + jnp.exp(-(w @ columns)))
+        return sums + jnp.stack([share @ p, share @ p**2])
 
-    return jnp.stack(lax.fori_loop(0, count, add, (jnp.zeros(len(Phi), Phi.dtype),) * 3))
+    return lax.fori_loop(0, (count + 7) // 8, add_eight, jnp.zeros((2, len(Phi))))
 
 
 class Gaussian(NamedTuple):
@@ -108,7 +104,10 @@ class Particles(NamedTuple):
         return (centred.T * self.mass) @ centred
 
     def _sums(self, Phi: Floats) -> Floats:
-        total = np.zeros((3, len(Phi)))
+        if len(Phi) <= CHUNK // 16:  # Too few points to be worth padding.
+            p = expit(self.W @ Phi.T)
+            return np.stack([self.mass @ p, self.mass @ p**2])
+        total = np.zeros((2, len(Phi)))
         for i in range(0, len(self.W), 4 * CHUNK):
             W, mass = self.W[i : i + 4 * CHUNK], self.mass[i : i + 4 * CHUNK]
             batch = padded(W, 4 * CHUNK), padded(mass, 4 * CHUNK), np.int64(len(W))
@@ -117,15 +116,18 @@ class Particles(NamedTuple):
 
     def moments(self, Phi: Floats) -> Floats:
         """The mean and the variance of P(y★ = 1 | x★, w): weighted averages over the particles."""
-        p, _, square = np.minimum(self._sums(Phi), 1)
+        p, square = np.minimum(self._sums(Phi), 1)
         return np.stack([p, np.maximum(square - p**2, 0)])
 
     def log_odds(self, Phi: Floats) -> Floats:
-        sums = self._sums(Phi)[:2]
-        logs = np.log(np.maximum(sums, 1e-280))
-        for side, row in np.argwhere(sums < 1e-280):  # The sum underflowed: do it again in log space.
-            logs[side, row] = logsumexp(log_expit((1 - 2 * side) * (self.W @ Phi[row])), b=self.mass)
-        return logs[0] - logs[1]
+        """log p − log(1 − p), from the probability of the less likely class, which keeps its digits."""
+        side = np.where(Phi @ self.mean > 0, 1.0, -1.0)
+        against = -side[:, None] * Phi
+        lesser = self._sums(against)[0]
+        log_lesser = np.log(np.maximum(lesser, 1e-280))
+        for row in np.flatnonzero(lesser < 1e-280):  # The sum underflowed: do it again in log space.
+            log_lesser[row] = logsumexp(log_expit(self.W @ against[row]), b=self.mass)
+        return side * (np.log1p(-lesser) - log_lesser)
 
     def sample(self, count: int, seed: int) -> Floats:
         """Particles picked in proportion to their mass."""

@@ -59,7 +59,7 @@ class Fit:
         self, X: ArrayLike, rule: str = "quadrature", *, samples: int = 10_000, seed: int = 0
     ) -> Floats:
         """P(y = 1 | x) for each row of X, averaged over the weights. `samples` and `seed` are for "mc"."""
-        if rule not in RULES:
+        if not isinstance(rule, str) or rule not in RULES:
             raise InputError(f"rule must be one of {', '.join(RULES)}, but it is {rule!r}.")
         if rule == "probit":
             if not isinstance(self.posterior, Gaussian):

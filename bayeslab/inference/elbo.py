@@ -95,8 +95,8 @@ def maximise_elbo(
             if converged or fit - kl > rows[-1][2] - rows[-1][3] + rate * gain / 2:
                 break
             rate /= 2
-        else:  # No step helps: what is left to gain is below the error of the quadrature.
-            converged = True
+        else:  # No step helps. That is fine only if what is left to gain is lost in rounding.
+            converged = gain < 1e-3
             break
         (mean, L), precision = trial, precision + rate * change
         rows.append((mean, L, fit, kl))

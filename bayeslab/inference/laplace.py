@@ -9,6 +9,11 @@ from bayeslab.errors import InputError
 from bayeslab.inference.map import Path, hessian, newton
 from bayeslab.predictive import Gaussian
 
+COLLINEAR = (
+    "The columns of X are too nearly proportional to tell apart in float64. Centre and rescale them, or use a "
+    "narrower prior."
+)
+
 
 class Laplace(NamedTuple):
     q: Gaussian
@@ -30,8 +35,5 @@ def covariance_factor(precision: np.ndarray) -> np.ndarray:
     try:
         factor = np.linalg.cholesky(precision[::-1, ::-1])
     except np.linalg.LinAlgError:
-        raise InputError(
-            "The columns of X are too nearly proportional to tell apart in float64. Centre and rescale them, "
-            "or use a narrower prior."
-        ) from None
+        raise InputError(COLLINEAR) from None
     return np.tril(np.linalg.inv(factor.T)[::-1, ::-1])

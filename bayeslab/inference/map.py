@@ -63,18 +63,18 @@ def newton_step(w: Array, problem: Problem) -> tuple[Array, Array, Array]:
 
 def newton(problem: Problem, start: Floats | None = None, steps: int = 200) -> Path:
     """Newton's method, until the next step would change nothing."""
-    w, weights, losses, outcome = np.zeros(problem.size) if start is None else start, [], [], "unfinished"
+    w, weights, losses = np.zeros(problem.size) if start is None else start, [], []
+    Phi = problem.rows()[0]
     for _ in range(steps + 1):
         following, loss, fall = (np.asarray(value) for value in newton_step(w, problem))
         weights.append(w)
         losses.append(loss)
-        if fall < 1e-18:
-            outcome = "converged"
-        if outcome == "converged" or not np.isfinite(following).all():
+        # On separable data U is nearly flat long before the mode, so the latents must hold still too.
+        settled = fall < 1e-10 and np.abs(Phi @ (following - w)).max() < 1e-4
+        if (settled and fall < 1e-18) or not np.isfinite(following).all():
             break
         w = following
-    if outcome == "unfinished" and fall < 1e-10:  # Rounding error keeps the steps from getting any smaller.
-        outcome = "converged"
+    outcome = "converged" if settled else "unfinished"
     return Path(np.array(weights), np.array(losses), outcome if has_optimum(problem) else "no optimum")
 
 

@@ -4,9 +4,7 @@ from typing import NamedTuple
 
 import jax
 import numpy as np
-from blackjax.adaptation.step_size import DualAveragingAdaptationState
 from blackjax.mcmc.integrators import IntegratorState
-from blackjax.mcmc.random_walk import RWState
 
 from bayeslab.arrays import Floats
 from bayeslab.compiled import Problem, random_key
@@ -72,19 +70,11 @@ class Chains(NamedTuple):
 def _run_stage(sampler: str, target: Target, W: Floats, step_size: float, count: int, seeds: tuple) -> tuple:
     """Run a chain from each row of W. Returns the stage, the chains' ends, and the step size that they chose."""
     starts = np.linalg.solve(target.L, (W - target.centre).T).T
-    log_step = np.log(step_size)
-    tuning = DualAveragingAdaptationState(log_step, log_step, np.int64(1), np.float64(0), log_step + 1)
-    ends, log_steps, records = [], [], []
-    for chain, z in enumerate(starts):
-        keyed = target._replace(key=random_key(*seeds, chain))
-        state = jax.tree.map(np.asarray, start_state(z, keyed))
-        state = RWState(*state[:2]) if sampler == "metropolis" else state
-        (state, tuned, _), moves = CHAINS[sampler]((state, tuning, np.int64(0)), keyed, count)
-        ends.append(state.position)
-        log_steps.append(tuned.log_step_size_avg)
-        records.append(moves)
-    stage = Stage(target, starts, Move(*(np.stack(column) for column in zip(*records, strict=True))))
-    return stage, stage.weights(np.array(ends)), float(np.exp(np.median(log_steps)))
+    moves, log_steps = CHAINS[sampler](target._replace(key=random_key(*seeds)), starts, step_size, count)
+    stage = Stage(target, starts, moves)
+    if count == 0:
+        return stage, W, step_size
+    return stage, stage.weights(moves.position[:, -1]), float(np.exp(np.median(log_steps[:, -1])))
 
 
 def _reshape(stage: Stage) -> Target:
@@ -133,15 +123,16 @@ def sample(problem: Problem, frame: Gaussian, plan: Plan, attempts: int = len(CA
 
 
 def proposals(chains: Chains, chain: int, count: int) -> list[tuple[Floats, bool]]:
-    """The first moves of an unthinned chain, warm-up included: each proposal's path, and whether it was taken.
+    """The first moves of a chain, warm-up included: each proposal's path, and whether it was taken.
 
-    An HMC path is the real trajectory, run again from the momentum that the chain drew.
+    An HMC path is the real trajectory, run again from the momentum that the chain drew. A thinned chain shows
+    the last move before each draw, so its paths do not join up.
     """
     shown: list[tuple[Floats, bool]] = []
     for stage in chains.stages:
         moves = Move(*(column[chain] for column in stage.moves))
         target = stage.target._replace(key=random_key(0))
-        for i, z in enumerate(np.vstack([stage.starts[chain], moves.position])[:-1][: count - len(shown)]):
+        for i, z in enumerate(moves.origin[: count - len(shown)]):
             path = moves.proposal[i][None]
             if chains.plan.sampler == "hmc":
                 _, density, gradient = jax.tree.map(np.asarray, start_state(z, target))

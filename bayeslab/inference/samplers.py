@@ -9,11 +9,13 @@ from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
-from blackjax.adaptation.step_size import dual_averaging_adaptation
+import numpy as np
+from blackjax.adaptation.step_size import DualAveragingAdaptationState, dual_averaging_adaptation
 from blackjax.mcmc import hmc, integrators, metrics, nuts, random_walk
 from jax import Array, lax
 
-from bayeslab.compiled import Problem, fast_log_likelihood, repeat
+from bayeslab.arrays import Floats
+from bayeslab.compiled import Problem, fast_key, fast_log_likelihood, padded, repeat
 from bayeslab.model import log_prior
 
 MOST_LEAPFROG_STEPS = 256
@@ -46,6 +48,7 @@ class Move(NamedTuple):
     divergent: Any
     leapfrog_steps: Any
     step_size: Any
+    origin: Any = None  # Where it began. In a thinned chain that is not the draw before it.
 
 
 def metropolis_move(key: Array, state: Any, target: Target, step_size: Array) -> tuple[Any, Move]:
@@ -79,26 +82,59 @@ def nuts_move(key: Array, state: Any, target: Target, step_size: Array) -> tuple
     )
 
 
-def _chain(move: Callable[..., tuple[Any, Move]]) -> Callable[[Any, Target, int], Any]:
-    """Repeat a move, tuning the step size by dual averaging as it goes."""
+class Schedule(NamedTuple):
+    """Several chains, run one after another in a single loop so that their number is not a shape."""
 
-    def draw(carried: Any, target: Target) -> tuple[Any, Move]:
-        state, tuning, index = carried
+    starts: Any  # A row for each chain, then padding.
+    length: Any  # Draws in each chain.
+    step_size: Any  # The one that each chain begins with.
+
+
+def _chains(move: Callable[..., tuple[Any, Move]], init: Callable[..., Any]) -> Callable[..., Any]:
+    """Repeat a move, tuning the step size by dual averaging as it goes.
+
+    The result, `run(target, starts, step_size, length)`, returns the moves, and the log of the step size that
+    the tuning had settled on after each. Both have shape (chains, length, …).
+    """
+
+    def draw(carried: Any, arguments: tuple[Target, Schedule]) -> tuple[Any, tuple[Move, Array]]:
+        (*last, done), (target, schedule) = carried, arguments
+        chain, index = jnp.divmod(done, schedule.length)
+
+        def begin() -> list[Any]:
+            log_step = jnp.log(schedule.step_size)
+            tuning = DualAveragingAdaptationState(log_step, log_step, 1, 0.0, log_step + 1)
+            return [init(schedule.starts[chain], target.log_density), tuning]
+
+        state, tuning = lax.cond(index == 0, begin, lambda: last)
+        key = jax.random.fold_in(fast_key(target.key), chain)
 
         def advance(i: Array, last: tuple[Any, Move]) -> tuple[Any, Move]:
-            key = jax.random.fold_in(target.key, index * target.thin + i)
-            new, record = move(key, last[0], target, jnp.exp(tuning.log_step_size))
-            return new, record._replace(divergent=record.divergent | last[1].divergent)
+            move_key = jax.random.fold_in(key, index * target.thin + i)
+            new, record = move(move_key, last[0], target, jnp.exp(tuning.log_step_size))
+            return new, record._replace(
+                divergent=record.divergent | last[1].divergent, origin=last[0].position
+            )
 
         z = state.position
-        state, record = lax.fori_loop(
-            0, target.thin, advance, (state, Move(z, z, z, 0.0, False, False, 0, 0.0))
-        )
+        blank = Move(z, z, z, 0.0, False, False, 0, 0.0, z)
+        state, record = lax.fori_loop(0, target.thin, advance, (state, blank))
         tuned = dual_averaging_adaptation(target.acceptance)[1](tuning, record.acceptance)
         tuning = jax.tree.map(lambda new, old: jnp.where(target.acceptance > 0, new, old), tuned, tuning)
-        return (state, tuning, index + 1), record
+        return (state, tuning, done + 1), (record, tuning.log_step_size_avg)
 
-    return repeat(draw)
+    draws = repeat(draw, size=2048)
+
+    def run(target: Target, starts: Floats, step_size: float, length: int) -> tuple[Move, Floats]:
+        chains, z, zero = len(starts), starts[0], np.float64(0)
+        schedule = Schedule(padded(starts, 64 * -(-chains // 64)), np.int64(length), np.float64(step_size))
+        # Only the types of this first state matter: the first draw replaces it.
+        state = random_walk.RWState(z, zero) if init is random_walk.init else hmc.HMCState(z, zero, z)
+        first = state, DualAveragingAdaptationState(zero, zero, np.int64(0), zero, zero), np.int64(0)
+        _, records = draws(first, (target, schedule), chains * length)
+        return jax.tree.map(lambda column: column.reshape(chains, length, *column.shape[1:]), records)
+
+    return run
 
 
 @jax.jit
@@ -106,7 +142,11 @@ def start_state(z: Array, target: Target) -> hmc.HMCState:
     return hmc.init(z, target.log_density)
 
 
-CHAINS = {"metropolis": _chain(metropolis_move), "hmc": _chain(hmc_move), "nuts": _chain(nuts_move)}
+CHAINS = {
+    "metropolis": _chains(metropolis_move, random_walk.init),
+    "hmc": _chains(hmc_move, hmc.init),
+    "nuts": _chains(nuts_move, hmc.init),
+}
 
 
 def leapfrog_step(state: Any, arguments: tuple[Target, Array]) -> tuple[Any, Array]:

@@ -9,10 +9,11 @@ import optax
 from jax import Array, lax
 
 from bayeslab.arrays import Floats
-from bayeslab.compiled import Problem, fast_log_likelihood, random_key, repeat
+from bayeslab.compiled import Problem, fast_key, fast_log_likelihood, random_key, repeat
 from bayeslab.inference.elbo import History, kl_to_prior
 from bayeslab.predictive import Gaussian
 
+STEPS = 400
 CLOSE_ENOUGH = 0.05  # A fit has converged when its ELBO is this near the best in its family.
 
 
@@ -53,7 +54,7 @@ def ascent_step(state: tuple[Parameters, Any], run: Run) -> tuple[tuple[Paramete
     nu, adam = state
 
     def add_draw(s: Array, total: Any) -> Any:
-        key = jax.random.fold_in(run.key, adam.count * run.samples + s)
+        key = jax.random.fold_in(fast_key(run.key), adam.count * run.samples + s)
         draw = jax.grad(elbo_estimate, has_aux=True)(nu, jax.random.normal(key, nu.mean.shape), run)
         return jax.tree.map(lambda mean, value: mean + value / run.samples, total, draw)
 
@@ -84,7 +85,7 @@ def stochastic_vi(
     diagonal: bool,
     seed: int,
     learning_rate: float = 0.1,
-    steps: int = 400,
+    steps: int = STEPS,
     samples: int = 8,
 ) -> History:
     """Climb from q = the prior. The history holds each step's estimate of the expected log likelihood.
@@ -109,7 +110,9 @@ def elbo_estimates(problem: Problem, q: Gaussian, samples: int, count: int, seed
     return _climb(nu, _run(problem, seed, 0.0, count, samples, diagonal=False), count).elbo
 
 
-def shortfall_warnings(reached: float, best: float) -> list[str]:
+def shortfall_warnings(reached: float, best: float, blew_up: bool = False) -> list[str]:
+    if blew_up:
+        return ["VI diverged: its steps blew q up, so the run was cut short. Lower the learning rate."]
     if best - reached <= CLOSE_ENOUGH:
         return []
     return [

@@ -36,13 +36,13 @@ def _cases():
         query = np.array(answer["query"], float)
         cases[name] = Case(table[:, :2], table[:, 2], answer["prior_sd"], answer["intercept"], query)
     X, y, _, _, query = cases["overlap"]
-    X, y, shift, scale = X[:40], y[:40], np.array([170.0, -60.0]), np.array([1e4, 1e-3])
+    X, y, shift, scale = X[::3], y[::3], np.array([170.0, -60.0]), np.array([1e4, 1e-3])
     soft = expit(0.3 + X @ [1.0, -0.5])
     return cases | {
         "uncentred": Case(X + shift, y, 2.0, True, query + shift),
         "scales": Case(X * scale, y, 1.0, True, query * scale),
-        "one-class": Case(X[:15], np.ones(15), 3.0, True, query),
-        "one-class-uncentred": Case(X[:15] + 5, np.zeros(15), 2.0, False, query),
+        "one-class": Case(X[::2], np.ones(17), 3.0, True, query),
+        "one-class-uncentred": Case(X[::2] + 5, np.zeros(17), 2.0, False, query),
         "soft-labels": Case(X, soft, 2.0, True, query),
         "one-weight": Case(X[:, :1], y, 5.0, False, query[:, :1]),
     }
