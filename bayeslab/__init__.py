@@ -4,6 +4,7 @@ from bayeslab import runtime
 
 runtime.configure()  # Before anything below makes a JAX array.
 
+from bayeslab.data.generators import make_data
 from bayeslab.data.tables import read_table
 from bayeslab.errors import InputError
 from bayeslab.evaluation.calibration import ece, fit_temperature, reliability
@@ -24,6 +25,7 @@ __all__ = [
     "fit_temperature",
     "full_bayes_study",
     "log_loss",
+    "make_data",
     "read_table",
     "reliability",
     "rmse",

@@ -1,5 +1,6 @@
 """Turning what a caller passes into checked NumPy arrays."""
 
+from collections.abc import Collection
 from numbers import Integral, Real
 from typing import Any
 
@@ -58,3 +59,19 @@ def as_positive(value: Any, name: str, infinite: bool = False) -> float:
     if not isinstance(number, Real) or not float(number) > 0 or (number == np.inf and not infinite):
         raise InputError(f"{name} must be a positive, finite number, but it is {value!r}.")
     return float(number)
+
+
+def as_between(value: Any, name: str, low: float, high: float, ends: bool = True) -> float:
+    """A number from `low` to `high`, or strictly between them if the `ends` are left out."""
+    number = value.item() if getattr(value, "ndim", None) == 0 else value
+    if isinstance(number, Real) and (low < float(number) < high or (ends and number in (low, high))):
+        return float(number)
+    span = f"from {low:g} to {high:g}" if ends else f"above {low:g} and below {high:g}"
+    raise InputError(f"{name} must be a number {span}, but it is {value!r}.")
+
+
+def as_choice(value: Any, name: str, choices: Collection[str]) -> str:
+    """One of the strings in `choices`."""
+    if not isinstance(value, str) or value not in choices:
+        raise InputError(f"{name} must be one of {', '.join(map(repr, choices))}, but it is {value!r}.")
+    return value

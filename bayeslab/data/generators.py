@@ -9,12 +9,14 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit, logit, ndtri
 
-from bayeslab.arrays import Floats
+from bayeslab.arrays import Floats, as_between, as_choice, as_count
+from bayeslab.errors import InputError
 
 NAMES = ("overlap", "separable", "correlated", "fraud", "outliers", "moons", "circles", "xor")
 SPLITS = ("train", "validation", "test")
 _GOLDEN = (np.sqrt(5) - 1) / 2
 _INPUT_SD = 1.5  # Of each predictor in the "correlated" data.
+_USUAL_SEPARATION = {"separable": 2.0, "correlated": 0.5, "outliers": 1.5, "xor": 1.5}
 
 
 class Points(NamedTuple):
@@ -97,3 +99,36 @@ def generate(recipe: Recipe, n: int, seed: int, split: str = "train") -> Points:
         zeros, ones = (centres[(turn * len(centres)).astype(int)] for centres in classes)
         X = np.where(y[:, None], ones, zeros) + normal @ factor.T
     return Points(X, (y ^ (uniform[:, 3] < recipe.label_noise)).astype(float))
+
+
+def make_data(
+    name: str,
+    n: int = 100,
+    seed: int = 0,
+    split: str = "train",
+    *,
+    separation: float | None = None,
+    noise: float | None = None,
+    correlation: float | None = None,
+    balance: float | None = None,
+    label_noise: float | None = None,
+) -> Points:
+    """The first n points of a built-in data set. What is left out takes the value that the app starts with."""
+    as_choice(name, "name", NAMES)
+    if as_count(seed, "seed", least=0) >= 2**32:
+        raise InputError(f"seed must be less than 2³², but it is {seed!r}.")
+    if separation is None:
+        separation = _USUAL_SEPARATION.get(name, 0.9)
+    if correlation is None:
+        correlation = 0.95 if name == "correlated" else 0.0
+    if balance is None:
+        balance = 0.01 if name == "fraud" else 0.5
+    recipe = Recipe(
+        name,
+        as_between(separation, "separation", 0, 1000),
+        as_between(0.5 if noise is None else noise, "noise", 0, 1000, ends=False),
+        as_between(correlation, "correlation", -1, 1, ends=False),
+        as_between(balance, "balance", 0, 1, ends=False),
+        as_between(0.0 if label_noise is None else label_noise, "label_noise", 0, 0.5),
+    )
+    return generate(recipe, as_count(n, "n"), int(seed), as_choice(split, "split", SPLITS))
