@@ -12,26 +12,31 @@ CASES = ((Settings(n=200, k=50), 20), (Settings(n=512, k=128), 5))
 
 
 def measure() -> list[tuple[str, str]]:
-    """Process time, over all threads, once the code is compiled. Chains that were run again count in full."""
+    """Times once the code is compiled. Chains that were run again count in full.
+
+    CPU time includes idle BLAS threads, which spin. With OPENBLAS_NUM_THREADS=1, as in the server's child
+    process, there are none.
+    """
     results = []
     for settings, repeats in CASES:
         run_repeat(settings, repeats)
-        start = time.process_time()
+        start, cpu_start = time.perf_counter(), time.process_time()
         reports = [run_repeat(settings, index).sampler for index in range(repeats)]
-        seconds = (time.process_time() - start) / repeats
+        seconds, cpu = (time.perf_counter() - start) / repeats, (time.process_time() - cpu_start) / repeats
         converged = sum(report.converged for report in reports)
         fewest = np.min([(report.ess_bulk, report.ess_tail) for report in reports])
         results.append(
             (
                 f"Full-Bayes study, N = {settings.n}, K = {settings.k}",
-                f"{seconds:.2f} s a repeat; {converged} of {repeats} converged, least ESS {fewest:,.0f}",
+                f"{seconds:.2f} s a repeat ({cpu:.2f} s of CPU); "
+                f"{converged} of {repeats} converged, least ESS {fewest:,.0f}",
             )
         )
     why_averaging_wins()
-    start = time.process_time()
+    start = time.perf_counter()
     for index in range(10):
         why_averaging_wins(repeat=index)
-    results.append(("Full-Bayes page, opening view", f"{(time.process_time() - start) * 100:.0f} ms"))
+    results.append(("Full-Bayes page, opening view", f"{(time.perf_counter() - start) * 100:.0f} ms"))
     return results
 
 

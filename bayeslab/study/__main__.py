@@ -8,11 +8,12 @@ from pathlib import Path
 from bayeslab import runtime
 from bayeslab.errors import InputError
 from bayeslab.study import labels, tables, work
+from bayeslab.study.averaging import why_averaging_wins
 from bayeslab.study.experiment import Study
 from bayeslab.study.simulation import Settings
 from bayeslab.study.sweep import Sweep
 
-PARTS = ("experiment", "labels", "sweep")
+PARTS = ("experiment", "averaging", "labels", "sweep", "limits")
 SCALES = ((0.5, 2.0), (2.0, 2.0), (0.5, 0.5))  # True sd and prior sd. The first pair is the note's.
 
 
@@ -28,6 +29,11 @@ def _report(part: str, repeats: int, seed: int, csv: Path | None) -> list[str]:
         studies = [work.run(Study(each, repeats), _progress) for each in settings]
         warnings = [text for study in studies for text in study.warnings]
         return [tables.scores(studies[0]), tables.differences(studies), tables.sampler(studies), *warnings]
+    if part == "averaging":
+        view = why_averaging_wins(Settings(seed=seed))
+        return [tables.single_draws(view), *view.warnings]
+    if part == "limits":
+        return [tables.most_repeats()]
     if part == "labels":
         study = labels.LabelStudy(Settings(true_sd=labels.SETTINGS.true_sd, seed=seed), repeats=repeats)
         result = work.run(study, _progress)

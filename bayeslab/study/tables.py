@@ -5,9 +5,13 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from bayeslab.study import labels, note
-from bayeslab.study.experiment import METHODS, StudyResult
+from bayeslab.study.averaging import Averaging
+from bayeslab.study.experiment import METHODS, Study, StudyResult
+from bayeslab.study.jobs import Limits
+from bayeslab.study.simulation import Settings
 from bayeslab.study.summary import SCORES, Estimate
-from bayeslab.study.sweep import SweepResult
+from bayeslab.study.sweep import Sweep, SweepResult
+from bayeslab.study.work import Work
 
 NAMES = {
     "bayes": "Full Bayes",
@@ -70,6 +74,23 @@ def sampler(studies: Sequence[StudyResult]) -> str:
     return _table(["True sd / prior sd", "Converged", "Worst R-hat", "Least ESS", "Divergences"], rows)
 
 
+def single_draws(view: Averaging) -> str:
+    """For one data set with the note's settings."""
+    his = note.SCORES["log_loss"]
+    rows = [
+        [
+            NAMES[method],
+            f"{view.losses[method]:.3f}",
+            f"{view.draws_beaten[method]:.1%}",
+            f"{his[method]:.2f}",
+        ]
+        for method in note.METHODS
+    ]
+    his_draws = note.MEAN_DRAW_LOG_LOSS / note.SETTINGS.n_test
+    rows.append(["One draw, on average", f"{view.draw_losses.mean():.3f}", "", f"{his_draws:.2f}"])
+    return _table(["Forecast from", "Log loss", "Draws that lose more", "His log loss"], rows)
+
+
 def label_errors(result: labels.LabelResult) -> str:
     columns = result.mean_errors(), result.excess(), result.excess(probabilistic=False)
     rows = [[NAMES[method], *(_show(column[method], 4) for column in columns)] for method in labels.METHODS]
@@ -102,3 +123,19 @@ def sweep(result: SweepResult) -> str:
         )
     header = ["N", "K", "ρ", "Bayes", "MAP − Bayes", "Mean − Bayes", "His Bayes, MAP, mean", "Unconverged"]
     return _table(header, rows)
+
+
+def most_repeats() -> str:
+    """How many repeats of some studies a server accepts."""
+    once: dict[str, Work[object]] = {
+        "The experiment, N = 200, K = 50": Study(Settings(), 1),
+        "The experiment, N = 512, K = 128": Study(Settings(n=512, k=128), 1),
+        "The same with prior sd 10": Study(Settings(n=512, k=128, prior_sd=10), 1),
+        "The sweep": Sweep(1),
+        "Probabilistic labels, N = 200, K = 50": labels.LabelStudy(repeats=1),
+    }
+    rows = [
+        [name, f"{int(Limits().most_seconds / sum(unit.seconds for unit in work.units())):,}"]
+        for name, work in once.items()
+    ]
+    return _table(["Study", "Most repeats"], rows)

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ import pytest
 import bayeslab as bl
 from bayeslab.study import note, sweep, tables, work
 from bayeslab.study.__main__ import main
+from bayeslab.study.jobs import Runner
 from bayeslab.study.simulation import Settings
 from bayeslab.study.sweep import Sweep
 
@@ -60,10 +62,19 @@ def test_the_notes_figures_are_offered_only_for_his_settings():
 def test_the_command_prints_every_table(two_cells, tmp_path, capsys):
     main(["--repeats", "1", "--csv", str(tmp_path / "sweep.csv")])
     printed = capsys.readouterr().out
-    assert f"| MAP | {bl.full_bayes_study(repeats=1).log_loss['map'][0]:.3f} |" in printed
+    first = f"| MAP | {bl.full_bayes_study(repeats=1).log_loss['map'][0]:.3f} |"
+    assert printed.count(first) == 2  # In the experiment, and beside its single draws.
     assert "| Soft labels |" in printed
     assert "| 0.82, 0.90, 1.06 |" in printed
     assert (tmp_path / "sweep.csv").read_text(encoding="utf-8") == work.run(Sweep(repeats=1)).csv()
+
+
+def test_the_printed_limit_is_the_one_that_a_server_applies(capsys):
+    main(["limits"])
+    most = int(re.search(r"\| The sweep \| (\d+) \|", capsys.readouterr().out)[1])
+    Runner().check(Sweep(most))
+    with pytest.raises(bl.InputError, match=f"repeats to {most} "):
+        Runner().check(Sweep(most + 1))
 
 
 @pytest.mark.parametrize(
