@@ -45,27 +45,38 @@ def as_probabilities(values: ArrayLike, name: str) -> Floats:
     return array
 
 
-def as_count(value: Any, name: str, least: int = 1) -> int:
-    """A whole number of at least `least`."""
+def as_count(value: Any, name: str, least: int = 1, most: int | None = None) -> int:
+    """A whole number of at least `least`, and at most `most` if that is given."""
     whole = isinstance(value, Integral) or (isinstance(value, float) and value.is_integer())
     if not whole or isinstance(value, bool) or value < least:
         raise InputError(f"{name} must be a whole number of at least {least}, but it is {value!r}.")
+    if most is not None and value > most:
+        raise InputError(f"{name} must be at most {most:,}, but it is {value:,}.")
     return int(value)
+
+
+def _number(value: Any) -> float:
+    """`value` as a float, or NaN if it is not one real number that a float can hold."""
+    number = value.item() if getattr(value, "ndim", None) == 0 else value
+    try:
+        return float(number) if isinstance(number, Real) else np.nan
+    except OverflowError:
+        return np.nan
 
 
 def as_positive(value: Any, name: str, infinite: bool = False) -> float:
     """A number above zero, which is finite unless `infinite` allows otherwise."""
-    number = value.item() if getattr(value, "ndim", None) == 0 else value
-    if not isinstance(number, Real) or not float(number) > 0 or (number == np.inf and not infinite):
+    number = _number(value)
+    if not number > 0 or (number == np.inf and not infinite):
         raise InputError(f"{name} must be a positive, finite number, but it is {value!r}.")
-    return float(number)
+    return number
 
 
 def as_between(value: Any, name: str, low: float, high: float, ends: bool = True) -> float:
     """A number from `low` to `high`, or strictly between them if the `ends` are left out."""
-    number = value.item() if getattr(value, "ndim", None) == 0 else value
-    if isinstance(number, Real) and (low < float(number) < high or (ends and number in (low, high))):
-        return float(number)
+    number = _number(value)
+    if low < number < high or (ends and number in (low, high)):
+        return number
     span = f"from {low:g} to {high:g}" if ends else f"above {low:g} and below {high:g}"
     raise InputError(f"{name} must be a number {span}, but it is {value!r}.")
 
@@ -73,5 +84,5 @@ def as_between(value: Any, name: str, low: float, high: float, ends: bool = True
 def as_choice(value: Any, name: str, choices: Collection[str]) -> str:
     """One of the strings in `choices`."""
     if not isinstance(value, str) or value not in choices:
-        raise InputError(f"{name} must be one of {', '.join(map(repr, choices))}, but it is {value!r}.")
+        raise InputError(f"{name} must be one of {', '.join(choices)}, but it is {value!r}.")
     return value

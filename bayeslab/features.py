@@ -6,7 +6,7 @@ from math import comb
 
 import numpy as np
 
-from bayeslab.arrays import Floats
+from bayeslab.arrays import Floats, as_choice
 from bayeslab.errors import InputError
 
 DEGREES = {"linear": 1, "quadratic": 2, "cubic": 3}
@@ -61,8 +61,7 @@ class Features:
 
     @classmethod
     def for_inputs(cls, X: Floats, kind: str, intercept: bool, standardise: bool = False) -> "Features":
-        if not isinstance(kind, str) or kind not in KINDS:
-            raise InputError(f"features must be one of {', '.join(KINDS)}, but it is {kind!r}.")
+        as_choice(kind, "features", KINDS)
         columns = X.shape[1]
         if kind in DEGREES and (count := comb(columns + DEGREES[kind], columns) - 1) > MOST_WEIGHTS:
             raise InputError(

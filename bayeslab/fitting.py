@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bayeslab.arrays import Floats, as_count, as_finite, as_positive, as_probabilities
+from bayeslab.arrays import Floats, as_choice, as_count, as_finite, as_positive, as_probabilities
 from bayeslab.compiled import Problem, make_problem
 from bayeslab.errors import InputError
 from bayeslab.features import Features
@@ -33,16 +33,7 @@ OPTIONS: dict[str, tuple[str, ...]] = {
 }
 
 
-def _one_of(choices: tuple[str, ...], value: Any, name: str) -> str:
-    if not isinstance(value, str) or value not in choices:
-        raise InputError(f"{name} must be one of {', '.join(choices)}, but it is {value!r}.")
-    return value
-
-
-def _count(value: Any, name: str, least: int = 1) -> int:
-    if (count := as_count(value, name, least)) > MOST_REPEATS:
-        raise InputError(f"{name} must be at most {MOST_REPEATS:,}, but it is {count:,}.")
-    return count
+_count = partial(as_count, most=MOST_REPEATS)
 
 
 def _start(value: Any, name: str) -> Floats:
@@ -56,8 +47,8 @@ _CHECKS: dict[str, Callable[[Any, str], Any]] = {
     **dict.fromkeys(("learning_rate", "step_size"), as_positive),
     "warmup": partial(_count, least=0),
     "start": _start,
-    "optimiser": partial(_one_of, ("newton", "gradient")),
-    "resolution": partial(_one_of, ("fine", "quick")),
+    "optimiser": partial(as_choice, choices=("newton", "gradient")),
+    "resolution": partial(as_choice, choices=("fine", "quick")),
 }
 
 
@@ -144,11 +135,11 @@ def fit(
 ) -> Fit:
     """Fit logistic regression with the prior w ~ N(0, prior_sd² I).
 
-    `method` is "map", "laplace", "vi-diag", "vi-full", "metropolis", "hmc", "nuts" or "exact". X has a row for
-    each point and is never rescaled; y holds 0/1 labels or probabilities. With no options, each method tunes
-    itself. Anything that should stop you trusting the result is in its `warnings`.
+    `method` is "map", "laplace", "vi-diag", "vi-full", "metropolis", "hmc", "nuts" or "exact". X has a row
+    for each point and is never rescaled; y holds 0/1 labels or probabilities. With no options, each method
+    tunes itself. Anything that should stop you trusting the result is in its `warnings`.
     """
-    _one_of(tuple(OPTIONS), method, "method")
+    as_choice(method, "method", OPTIONS)
     inputs, labels = as_inputs(X), as_probabilities(y, "y")
     if len(inputs) != len(labels):
         raise InputError(f"X has {len(inputs)} rows but y has {len(labels)} labels.")

@@ -41,7 +41,7 @@ def gaussian_log_odds(m: Array, s: Array) -> Array:
 
 @jax.jit
 def particle_sums(Phi: Array, W: Array, mass: Array, count: Array) -> Array:
-    """Σₛ massₛ σ(fₛ) and Σₛ massₛ σ(fₛ)² with fₛ = wₛᵀφ, over the first `count` rows of W. The rest have no mass."""
+    """Σₛ massₛ σ(fₛ) and Σₛ massₛ σ(fₛ)² with fₛ = wₛᵀφ, over the first `count` rows of W."""
     columns = Phi.T
 
     def add_eight(i: Array, sums: Array) -> Array:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bayeslab.arrays import Floats, as_count, as_finite
+from bayeslab.arrays import Floats, as_choice, as_count, as_finite
 from bayeslab.errors import InputError
 from bayeslab.features import Features
 from bayeslab.predictive import Gaussian, Posterior, monte_carlo_predictive
@@ -59,14 +59,13 @@ class Fit:
         self, X: ArrayLike, rule: str = "quadrature", *, samples: int = 10_000, seed: int = 0
     ) -> Floats:
         """P(y = 1 | x) for each row of X, averaged over the weights. `samples` and `seed` are for "mc"."""
-        if not isinstance(rule, str) or rule not in RULES:
-            raise InputError(f"rule must be one of {', '.join(RULES)}, but it is {rule!r}.")
+        as_choice(rule, "rule", RULES)
         if rule == "probit":
             if not isinstance(self.posterior, Gaussian):
                 raise InputError(f'rule="probit" needs a Gaussian fit, and "{self.method}" is not one.')
             return self.posterior.probit(self._phi(X))
         if rule == "mc":
-            samples, seed = as_count(samples, "samples"), as_count(seed, "seed", least=0)
+            samples, seed = as_count(samples, "samples", most=10_000_000), as_count(seed, "seed", least=0)
             return monte_carlo_predictive(self.posterior, self._phi(X), samples, seed)
         return self.posterior.moments(self._phi(X))[0]
 

@@ -31,7 +31,7 @@ def cache_folder() -> Path:
 
 def keep_compiled_code() -> bool:
     """Reuse compiled code across restarts. Returns False, and costs only time, if that is not possible."""
-    if jax.config.jax_compilation_cache_dir is None:
+    if jax.config.values["jax_compilation_cache_dir"] is None:
         try:
             folder = cache_folder()
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)

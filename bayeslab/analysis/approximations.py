@@ -10,10 +10,10 @@ from bayeslab.predictive import Gaussian
 
 
 def kl_to_posterior(q: Gaussian, problem: Problem, log_evidence: float) -> float:
-    """KL(q ‖ posterior) = E_q[log q(w) − log p(w | y, X)], summed over a grid in w. It does not use the ELBO."""
-    ticks = np.linspace(-5, 5, 61 if problem.size < 3 else 25)
+    """KL(q ‖ posterior) = E_q[log q(w) − log p(w | y, X)], on a grid in w, without the ELBO."""
+    ticks = np.linspace(-6, 6, 61 if problem.size < 3 else 25)
     z = np.array(list(product(ticks, repeat=problem.size)))
-    z = z[np.linalg.norm(z, axis=1) <= 5]
+    z = z[np.linalg.norm(z, axis=1) <= 6]
     log_q = -0.5 * np.sum(z**2 + np.log(2 * np.pi), axis=1) - np.log(np.diag(q.L)).sum()
     log_posterior = log_joint_at(q.mean + z @ q.L.T, problem) - log_evidence
     return float(np.average(log_q - log_posterior, weights=np.exp(log_q - log_q.max())))
@@ -26,6 +26,6 @@ def skew_direction(q: Gaussian) -> Floats:
 
 
 def slice_through_mode(q: Gaussian, problem: Problem, t: Floats) -> tuple[Floats, Floats]:
-    """The log posterior and Laplace's parabola, t sds from the mode along the skew. Both are 0 at the mode."""
+    """The log posterior and Laplace's parabola, t sds along the skew. Both are 0 at the mode."""
     log_joint = log_joint_at(q.mean + np.append(0, t)[:, None] * skew_direction(q), problem)
     return log_joint[1:] - log_joint[0], -(t**2) / 2

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.ndimage import gaussian_filter
+from scipy.optimize import brentq
 from scipy.special import logsumexp
 
 from bayeslab.arrays import Floats
@@ -13,7 +14,7 @@ from bayeslab.predictive import Gaussian
 SHARES = (0.5, 0.9, 0.99)  # The mass inside each contour.
 _REACH = 6.0  # In posterior sds.
 # Nodes along each weight that is kept and each that is summed out, by (weights, weights kept).
-_SIDES = {(2, 2): (45, 0), (3, 2): (33, 11), (2, 1): (63, 16), (3, 1): (41, 13)}
+_SIDES = {(1, 1): (63, 0), (2, 2): (45, 0), (3, 2): (33, 13), (2, 1): (63, 16), (3, 1): (41, 13)}
 
 
 class Density(NamedTuple):
@@ -23,9 +24,15 @@ class Density(NamedTuple):
 
     def level(self, share: float) -> float:
         """The log density whose contour holds this share of the mass."""
-        order = np.argsort(-self.log_density, axis=None)
-        mass = self.mass.ravel()[order]
-        return float(np.interp(share, np.cumsum(mass) - mass / 2, self.log_density.ravel()[order]))
+        # A cell that the contour crosses counts in part, by how far the log density rises across it.
+        slopes = [np.gradient(self.log_density, axis=axis) for axis in range(self.mass.ndim)]
+        rise = np.clip(np.linalg.norm(slopes, axis=0), 1e-6, 1)
+
+        def surplus(level: float) -> float:
+            return np.sum(self.mass * np.clip(0.5 + (self.log_density - level) / rise, 0, 1)) - share
+
+        top = self.log_density.max()
+        return float(brentq(surplus, top - 20, top + 1, xtol=1e-4))
 
 
 def _ticks(side: int, reach: float) -> tuple[Floats, Floats]:
@@ -37,7 +44,7 @@ def _ticks(side: int, reach: float) -> tuple[Floats, Floats]:
 def marginal(problem: Problem, mean: Floats, cov: Floats, kept: tuple[int, ...]) -> Density:
     """p(w_kept | y, X) ∝ ∫ p(y, w | X) dw_others.
 
-    With the kept weights first, a triangular factor of the covariance lets the others vary while they stay put.
+    With the kept weights first, the covariance's triangular factor lets the others vary while they stay put.
     """
     order = [*kept, *(i for i in range(problem.size) if i not in kept)]
     count, (fine, coarse) = len(kept), _SIDES[problem.size, len(kept)]
@@ -48,20 +55,23 @@ def marginal(problem: Problem, mean: Floats, cov: Floats, kept: tuple[int, ...])
     W = mean[order] + z @ L.T
     log_joint = log_joint_at(W.reshape(-1, problem.size)[:, np.argsort(order)], problem).reshape(z.shape[:-1])
 
-    others, first = tuple(range(count, problem.size)), (..., *[0] * (problem.size - count))
-    log_density = logsumexp(log_joint + sum(log_cells[count:]), axis=others) if others else log_joint
-    log_cell = sum(log_cells[:count])[first] + np.log(np.diag(L)[:count]).sum()
+    shape = (*[fine] * count, -1)  # The others, all along one last axis.
+    log_density = logsumexp((log_joint + sum(log_cells[count:])).reshape(shape), axis=-1)
+    log_cell = np.reshape(sum(log_cells[:count]), shape)[..., 0] + np.log(np.diag(L)[:count]).sum()
     mass = np.exp(log_density + log_cell - np.max(log_density + log_cell))
     log_density = log_density - np.max(log_density + log_cell) - np.log(mass.sum())
-    return Density(W[(*first, slice(count))], log_density, mass / mass.sum())
+    return Density(W.reshape(*shape, problem.size)[..., 0, :count].copy(), log_density, mass / mass.sum())
 
 
 def density_of_draws(W: Floats) -> Density:
     """A smoothed histogram of draws of one or two weights."""
     count, size = W.shape
-    frame = Gaussian(W.mean(axis=0), np.linalg.cholesky(np.atleast_2d(np.cov(W.T))))
+    mean, cov = W.mean(axis=0), np.atleast_2d(np.cov(W.T, ddof=0))
+    # A stuck chain has no spread in some direction. Give it a sliver of one, so that it shows as a spike.
+    sliver = np.where(np.ptp(W, axis=0) > 0, 1e-9 * np.diag(cov), 1e-6 * np.where(mean == 0, 1, mean**2))
+    frame = Gaussian(mean, np.linalg.cholesky(cov + np.diag(sliver)))
     edges = np.linspace(-_REACH, _REACH, 81)
-    width, bandwidth = edges[1] - edges[0], count ** (-1 / (size + 4)) * 1.2
+    width, bandwidth = edges[1] - edges[0], min(1.2 * count ** (-1 / (size + 4)), 0.9)
     # Smoothing adds variance. Pulling the draws in first keeps the result as wide as they are.
     z = np.linalg.solve(frame.L, (W - frame.mean).T).T * np.sqrt(1 - bandwidth**2)
     mass = gaussian_filter(np.histogramdd(z, [edges] * size)[0] / count, bandwidth / width)
@@ -71,7 +81,7 @@ def density_of_draws(W: Floats) -> Density:
 
 
 def ellipse(q: Gaussian, pair: tuple[int, int], share: float, count: int = 49) -> Floats:
-    """The contour of q's marginal that holds this share of its mass: a circle of radius √(−2 log(1 − share))."""
+    """The contour of q's marginal with this share of its mass: a circle of radius √(−2 log(1 − share))."""
     rotation, scales, _ = np.linalg.svd(q.L[list(pair)], full_matrices=False)
     angles = np.linspace(0, 2 * np.pi, count)
     circle = np.sqrt(-2 * np.log1p(-share)) * np.column_stack([np.cos(angles), np.sin(angles)])
@@ -79,6 +89,6 @@ def ellipse(q: Gaussian, pair: tuple[int, int], share: float, count: int = 49) -
 
 
 def completion(q: Gaussian, pair: tuple[int, int]) -> Floats:
-    """The D × 3 matrix that takes (1, wᵢ, wⱼ) to all the weights: the others' mean under q, given the pair."""
+    """The D × 3 matrix that takes (1, wᵢ, wⱼ) to every weight's mean under q, given that pair."""
     slope = np.linalg.solve(q.cov[np.ix_(pair, pair)], q.cov[list(pair)]).T
     return np.column_stack([q.mean - slope @ q.mean[list(pair)], slope])

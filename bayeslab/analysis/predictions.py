@@ -8,7 +8,7 @@ from bayeslab.predictive import Gaussian, Particles, Posterior
 
 
 def thinned(posterior: Posterior, most: int) -> Posterior:
-    """At most this many particles, taken at even steps through the mass. Enough for a picture, and quicker."""
+    """At most this many particles, at even steps through the mass. Enough for a picture, and quicker."""
     if isinstance(posterior, Gaussian) or len(posterior.W) <= most:
         return posterior
     picks = np.searchsorted(np.cumsum(posterior.mass), (np.arange(most) + 0.5) / most)
@@ -21,7 +21,9 @@ def probability_histogram(posterior: Posterior, phi: Floats, edges: Floats) -> F
     if isinstance(posterior, Particles):
         return np.histogram(expit(posterior.W @ phi), edges, weights=posterior.mass)[0]
     (m,), (s,) = posterior.latent(phi[None])
-    return np.diff(ndtr((logit(edges) - m) / max(s, 1e-300)))
+    if s == 0:
+        return np.histogram(expit(m), edges)[0].astype(float)
+    return np.diff(ndtr((logit(edges) - m) / s))
 
 
 def split_uncertainty(mean: Floats, variance: Floats) -> tuple[Floats, Floats]:

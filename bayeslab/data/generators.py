@@ -10,10 +10,10 @@ import numpy as np
 from scipy.special import expit, logit, ndtri
 
 from bayeslab.arrays import Floats, as_between, as_choice, as_count
-from bayeslab.errors import InputError
 
 NAMES = ("overlap", "separable", "correlated", "fraud", "outliers", "moons", "circles", "xor")
 SPLITS = ("train", "validation", "test")
+MOST_POINTS = 10_000_000
 _GOLDEN = (np.sqrt(5) - 1) / 2
 _INPUT_SD = 1.5  # Of each predictor in the "correlated" data.
 _USUAL_SEPARATION = {"separable": 2.0, "correlated": 0.5, "outliers": 1.5, "xor": 1.5}
@@ -41,7 +41,7 @@ def _arc(radius: float, turns: float) -> Floats:
 
 
 def _clusters(recipe: Recipe) -> tuple[Floats, Floats, Floats]:
-    """Each class is an even mixture of Gaussians: class 0's centres, class 1's, and a factor of their covariance."""
+    """Each class is an even mix of Gaussians: class 0's centres, class 1's, and their covariance's factor."""
     c = recipe.separation
     if recipe.name == "moons":
         upper = _arc(3.0, 0.5) - [1.5, 0.75]
@@ -113,10 +113,9 @@ def make_data(
     balance: float | None = None,
     label_noise: float | None = None,
 ) -> Points:
-    """The first n points of a built-in data set. What is left out takes the value that the app starts with."""
+    """The first n points of a built-in data set. What is left out takes its usual value in the app."""
     as_choice(name, "name", NAMES)
-    if as_count(seed, "seed", least=0) >= 2**32:
-        raise InputError(f"seed must be less than 2³², but it is {seed!r}.")
+    n, seed = as_count(n, "n", most=MOST_POINTS), as_count(seed, "seed", least=0, most=2**32 - 1)
     if separation is None:
         separation = _USUAL_SEPARATION.get(name, 0.9)
     if correlation is None:
@@ -131,4 +130,4 @@ def make_data(
         as_between(balance, "balance", 0, 1, ends=False),
         as_between(0.0 if label_noise is None else label_noise, "label_noise", 0, 0.5),
     )
-    return generate(recipe, as_count(n, "n"), int(seed), as_choice(split, "split", SPLITS))
+    return generate(recipe, n, seed, as_choice(split, "split", SPLITS))

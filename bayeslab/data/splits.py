@@ -18,8 +18,6 @@ def split_table(points: Points, most: int, seed: int) -> tuple[tuple[Points, Poi
     rank = np.where(ones, np.cumsum(ones), np.cumsum(~ones)) - 1
     order = np.argsort(rank / np.where(ones, ones.sum(), (~ones).sum()), kind="stable")
     rows, turn = shuffled[order], _TURNS[rank[order] % len(_TURNS)]
-    train, validation, test = (
-        Points(points.X[chosen], points.y[chosen])
-        for chosen in (rows[turn == i][:limit] for i, limit in enumerate((most, MOST_HELD_OUT, MOST_HELD_OUT)))
-    )
+    chosen = (rows[turn == i][:limit] for i, limit in enumerate((most, MOST_HELD_OUT, MOST_HELD_OUT)))
+    train, validation, test = (Points(points.X[part], points.y[part]) for part in chosen)
     return (train, validation, test), int(np.sum(turn == 0))

@@ -29,7 +29,7 @@ class Exact(NamedTuple):
 
 @lru_cache(maxsize=16)
 def standard_grid(size: int, side: int) -> tuple[Floats, Floats]:
-    """Nodes that fill a ball around zero, closer together at its centre, and the log volume of their cells."""
+    """Nodes that fill a ball around zero, closer together at its centre, and their cells' log volumes."""
     ticks = (2 * np.arange(side) + 1.1) / side - 1
     cube = np.stack(np.meshgrid(*[ticks] * size), axis=-1).reshape(-1, size)
     # Tilt the rows of nodes, so that they do not line up with an axis or with a cliff in the likelihood.
@@ -41,7 +41,7 @@ def standard_grid(size: int, side: int) -> tuple[Floats, Floats]:
 
 
 def integrate(problem: Problem, frame: Gaussian, side: int) -> tuple[Particles, float]:
-    """p(y | X) = ∫ p(y, w | X) dw ≈ Σᵢ p(y, wᵢ | X) Δᵢ. Each term, over the sum, is a node's posterior mass."""
+    """p(y | X) = ∫ p(y, w | X) dw ≈ Σᵢ p(y, wᵢ | X) Δᵢ. A term over the sum is that node's mass."""
     nodes, log_volume = standard_grid(problem.size, side)
     W = frame.mean + nodes @ frame.L.T
     log_terms = log_joint_at(W, problem) + log_volume + np.log(np.diag(frame.L)).sum()
@@ -58,10 +58,11 @@ def _reframe(frame: Gaussian, mass: Floats, side: int) -> tuple[Gaussian, float]
 
 
 def exact(problem: Problem, frame: Gaussian, resolution: str = "fine") -> Exact:
-    """Move the grid from `frame` onto the posterior's own moments, then refine it until the sum holds still."""
+    """Move the grid from `frame` onto the posterior's moments, then refine it until the sum holds still."""
     if problem.size > MOST_WEIGHTS:
         raise InputError(
-            f'The exact posterior needs at most {MOST_WEIGHTS} weights, and this model has {problem.size}. Use "nuts".'
+            f"The exact posterior needs at most {MOST_WEIGHTS} weights, and this model has {problem.size}. "
+            'Use "nuts".'
         )
     side = SIDES["search"][problem.size - 1]
     for _ in range(30):

@@ -10,8 +10,8 @@ from bayeslab.inference.map import Path, hessian, newton
 from bayeslab.predictive import Gaussian
 
 COLLINEAR = (
-    "The columns of X are too nearly proportional to tell apart in float64. Centre and rescale them, or use a "
-    "narrower prior."
+    "The columns of X are too nearly proportional to tell apart in float64. Centre and rescale them, or use "
+    "a narrower prior."
 )
 
 

@@ -82,7 +82,7 @@ _descend = repeat(gradient_step)
 
 
 def gradient_descent(problem: Problem, start: Floats, learning_rate: float | None, steps: int) -> Path:
-    """A fixed number of gradient steps. A path that flies off is cut while its numbers still mean something."""
+    """A fixed number of gradient steps. A path that flies off is cut before its numbers overflow."""
     if learning_rate is None:  # U curves most at w = 0, so this rate is safe everywhere.
         learning_rate = 1 / np.linalg.eigvalsh(hessian(np.zeros(problem.size), problem))[-1]
     _, (weights, loss) = _descend(start, (problem, np.float64(learning_rate)), steps + 1)
@@ -128,8 +128,8 @@ def path_warnings(path: Path) -> list[str]:
             "learning rate if it has one."
         ],
         "diverged": [
-            "Gradient descent diverged: its steps overshoot the mode, so it can never settle there. Lower the "
-            "learning rate."
+            "Gradient descent diverged: its steps overshoot the mode, so it can never settle there. Lower "
+            "the learning rate."
         ],
         "no optimum": [
             "There is no optimum: the classes are separable and there is no prior, so the likelihood keeps "

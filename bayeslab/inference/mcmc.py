@@ -68,7 +68,7 @@ class Chains(NamedTuple):
 
 
 def _run_stage(sampler: str, target: Target, W: Floats, step_size: float, count: int, seeds: tuple) -> tuple:
-    """Run a chain from each row of W. Returns the stage, the chains' ends, and the step size that they chose."""
+    """Run a chain from each row of W. Returns the stage, the chains' ends, and their tuned step size."""
     starts = np.linalg.solve(target.L, (W - target.centre).T).T
     moves, log_steps = CHAINS[sampler](target._replace(key=random_key(*seeds)), starts, step_size, count)
     stage = Stage(target, starts, moves)
@@ -100,7 +100,7 @@ def _attempt(problem: Problem, frame: Gaussian, plan: Plan, attempt: int) -> Cha
     )
     step_size = plan.step_size or (2.4 * size**-0.5 if walk else size**-0.25)
 
-    stages = []
+    stages: list[Stage] = []
     for count in (plan.warmup // 2, plan.warmup - plan.warmup // 2) if automatic else (plan.warmup,):
         target = _reshape(stages[-1]) if stages else target
         stage, W, tuned = _run_stage(plan.sampler, target, W, step_size, count, (plan.seed, len(stages)))
@@ -150,8 +150,8 @@ def chain_warnings(chains: Chains) -> list[str]:
             "Lower the step size." if by_hand else "Try a narrower prior, or a small step size set by hand."
         )
         warnings.append(
-            f"{chains.divergences:,} of the {chains.draws[..., 0].size:,} moves diverged: the leapfrog steps are "
-            f"too long for the posterior's curvature, so the draws may be biased. {cure}"
+            f"{chains.divergences:,} of the {chains.draws[..., 0].size:,} moves diverged: the leapfrog steps "
+            f"are too long for the posterior's curvature, so the draws may be biased. {cure}"
         )
     if report.converged:
         return warnings

@@ -63,7 +63,7 @@ def metropolis_move(key: Array, state: Any, target: Target, step_size: Array) ->
 
 
 def hmc_move(key: Array, state: Any, target: Target, step_size: Array) -> tuple[Any, Move]:
-    """Give z a random momentum, roll it over the surface U, and accept its end by how well energy was kept."""
+    """Give z a random momentum, roll it over the surface U, and accept by how well energy was kept."""
     length_key, key = jax.random.split(key)
     time = jax.random.uniform(length_key, minval=0.8, maxval=2.0)
     automatic = jnp.clip(jnp.round(time / step_size), 1, MOST_LEAPFROG_STEPS).astype(int)

@@ -18,7 +18,7 @@ CLOSE_ENOUGH = 0.05  # A fit has converged when its ELBO is this near the best i
 
 
 class Parameters(NamedTuple):
-    """ν, free of constraints: L has exp(log_scale) on its diagonal, and `below` under it, row by row scaled."""
+    """ν, free of constraints: L has exp(log_scale) on its diagonal, and under it `below`, scaled by row."""
 
     mean: Any
     log_scale: Any
@@ -117,5 +117,6 @@ def shortfall_warnings(reached: float, best: float, blew_up: bool = False) -> li
         return []
     return [
         f"VI stopped {best - reached:.3g} below the best ELBO of its family. If the curve is still climbing, "
-        "raise the steps or the learning rate. If it jumps about, lower the learning rate or raise the samples."
+        "raise the steps or the learning rate. If it jumps about, lower the learning rate or raise the "
+        "samples."
     ]
