@@ -85,3 +85,12 @@ def test_samplers(name, method, sds, gap):
     assert sds_from_the_true_mean(name, fit) < sds
     assert_allclose(fit.predict(query), right["predict"], rtol=0, atol=gap)
     assert_allclose(np.diag(fit.cov), np.diag(right["cov"]), rtol=0.2)
+
+
+@pytest.mark.parametrize(
+    ("method", "words"),
+    [("laplace", "had not reached the mode"), ("vi-full", "stopped short"), ("exact", "too sharp")],
+)
+def test_a_posterior_that_is_out_of_reach_is_not_passed_off_as_found(method, words):
+    fit = bl.fit(*bl.make_data("separable", 20), method, prior_sd=1e50, intercept=False)
+    assert words in " ".join(fit.warnings)

@@ -1,0 +1,82 @@
+"""Compiling is the wait, so nothing that a slider changes may cause it."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import jax
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+
+import bayeslab as bl
+from bayeslab.fitting import OPTIONS
+from bayeslab.inference.mcmc import SAMPLERS, proposals
+
+CHAIN = [{"step_size": 0.3}, {"chains": 7}, {"draws": 2500}, {"warmup": 0}, {"thin": 3}, {"start": [-4, -4]}]
+VI = [{"learning_rate": 1}, {"steps": 700}, {"samples": 3}]
+CHANGES = {  # The options of the first fit, and then each change to them.
+    "map": (
+        {"optimiser": "gradient"},
+        [{"learning_rate": 1}, {"steps": 1500}, {"start": [1, 2]}, {"optimiser": "newton"}],
+    ),
+    "laplace": ({}, []),
+    "vi-diag": ({"steps": 5}, [*VI, {"steps": None}]),
+    "vi-full": ({"steps": 5}, [*VI, {"steps": None}]),
+    "metropolis": ({"draws": 20, "warmup": 20}, CHAIN),
+    "hmc": ({"draws": 20, "warmup": 20}, [*CHAIN, {"leapfrog_steps": 300}]),
+    "nuts": ({"draws": 20, "warmup": 20}, CHAIN),
+    "exact": ({"resolution": "quick"}, [{"resolution": "fine"}]),
+}
+
+
+@pytest.fixture
+def compiled():
+    """The name of each function that is compiled, or loaded from the cache on disk, during the test."""
+    names = []
+
+    def listen(event, seconds, **details):
+        if event == "/jax/core/compile/backend_compile_duration":
+            names.append(details.get("fun_name"))
+
+    jax.monitoring.register_event_duration_secs_listener(listen)
+    yield names
+    jax.monitoring.unregister_event_duration_listener(listen)
+
+
+def use(method, n=30, points=100, **options):
+    fit = bl.fit(*bl.make_data("overlap", n), method, intercept=False, **options)
+    query = bl.make_data("overlap", points, split="test").X
+    if method in SAMPLERS:
+        proposals(fit.details, 0, 3)
+    return np.stack([fit.predict(query), fit.predict_var(query), fit.predict_logits(query)])
+
+
+def test_the_counter_counts(compiled):
+    double = jax.jit(lambda x: 2 * x)
+    counts = []
+    for size in (3, 3, 4):
+        double(np.ones(size))
+        counts.append(len(compiled))
+    assert counts == [1, 1, 2]
+
+
+@pytest.mark.parametrize("method", OPTIONS)
+def test_after_one_fit_no_setting_compiles_anything(method, compiled):
+    first, changes = CHANGES[method]
+    use(method, **first)
+    compiled.clear()
+    for change in [{"seed": 2**32 - 1}, {"prior_sd": 7}, {"n": 2}, {"n": 2000}, {"points": 1100}, *changes]:
+        use(method, **first | change)
+        assert compiled == [], change
+
+
+def test_threads_get_the_answers_that_they_would_get_alone():
+    def run(job):
+        method, seed = job
+        return use(method, n=20 + seed, seed=seed, **CHANGES[method][0])
+
+    jobs = [(method, seed) for method in OPTIONS for seed in range(4)]
+    with ThreadPoolExecutor(8) as pool:
+        together = list(pool.map(run, jobs))
+    for job, result in zip(jobs, together, strict=True):
+        assert result.dtype == np.float64
+        assert_array_equal(result, run(job), err_msg=str(job))

@@ -1,0 +1,77 @@
+"""What importing the library does to a fresh process."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from bayeslab import runtime
+
+SCRIPT = """
+import json, sys
+import jax
+import bayeslab as bl
+
+kept, events = bl.runtime.keep_compiled_code(), []
+jax.monitoring.register_event_listener(lambda event, **_: events.append(event))
+mode = bl.fit([-1, 1], [0, 1], "map", intercept=False).mean[0]
+hits = events.count("/jax/compilation_cache/cache_hits")
+print(json.dumps({"kept": kept, "hits": hits, "mode": mode, "modules": list(sys.modules)}))
+"""
+MODE = pytest.approx(0.67483, abs=1e-5)
+
+
+def fit_in_a_new_process(cache):
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("JAX_")}
+    done = subprocess.run(
+        [sys.executable, "-c", SCRIPT],
+        cwd=Path(__file__).parents[1],
+        env=environment | {"BAYESLAB_CACHE": str(cache)},
+        capture_output=True,
+        text=True,
+        timeout=300,
+    )
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout) | {"log": done.stderr}
+
+
+@pytest.fixture(scope="module")
+def without_a_cache(tmp_path_factory):
+    file = tmp_path_factory.mktemp("cache") / "file"
+    file.touch()
+    return fit_in_a_new_process(file / "folder")  # Not even root can make a folder inside a file.
+
+
+def test_the_library_loads_neither_streamlit_nor_plotly(without_a_cache):
+    packages = {name.split(".")[0] for name in without_a_cache["modules"]}
+    assert "blackjax" in packages
+    assert not packages & {"streamlit", "plotly"}
+
+
+def test_an_unwritable_cache_costs_only_time(without_a_cache):
+    assert (without_a_cache["kept"], without_a_cache["mode"]) == (False, MODE)
+    assert "will not be kept" in without_a_cache["log"]
+
+
+def test_a_restart_reuses_the_sound_part_of_a_damaged_cache(tmp_path):
+    first = fit_in_a_new_process(tmp_path)
+    assert (first["kept"], first["hits"], first["mode"]) == (True, 0, MODE)
+    *sound, largest = sorted(tmp_path.iterdir(), key=lambda entry: entry.stat().st_size)
+    largest.write_bytes(largest.read_bytes()[:100])
+    second = fit_in_a_new_process(tmp_path)
+    assert second["mode"] == first["mode"]
+    assert second["hits"] == len(sound) > 0
+
+
+@pytest.mark.parametrize(
+    ("flags", "added"), [("", True), ("--xla_dump_to=x", True), ("--xla_backend_extra_options=mine=1", False)]
+)
+def test_a_users_own_xla_flags_are_kept(monkeypatch, flags, added):
+    monkeypatch.setenv("XLA_FLAGS", flags)
+    runtime.configure()
+    runtime.configure()
+    assert os.environ["XLA_FLAGS"].startswith(flags)
+    assert os.environ["XLA_FLAGS"].count("small_while_loop") == added
