@@ -1,6 +1,6 @@
 """Pictures over the inputs: points, boundaries, and surfaces such as P(y=1|x)."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -85,6 +85,13 @@ class DataSpace:
     def shading(self, values: Floats, scale: list, span: Range, key: str) -> Trace:
         return heatmap(*self.ticks, values, scale, span, key)
 
+    def regions(self, f: Floats) -> Trace:
+        """Each class's colour where f has its sign, with a sharp edge between them."""
+        scale = [[at, palette.tint(palette.CLASSES[k], 0.4)] for at, k in ((0, 0), (0.5, 0), (0.5, 1), (1, 1))]
+        reach = max(float(np.abs(f).max()), 1e-9)
+        shading = heatmap(*self.ticks, f / reach - 1e-9, scale, (-1, 1), "")
+        return {**shading, "zsmooth": "best", "showscale": False}
+
     def probability(self, p: Floats, colour: str, name: str | None = "P = 0.5") -> list[Trace]:
         """P(y=1|x) in colour, with contours at 0.1, 0.25, 0.75 and 0.9, and a bold one at 0.5."""
         logits = np.log(np.maximum(p, 1e-15)) - np.log(np.maximum(1 - p, 1e-15))  # Straighter between nodes.
@@ -100,7 +107,7 @@ class DataSpace:
         lines = path(self.contours(sd, [0.02, 0.1, 0.2, 0.3, 0.4]), palette.GREY, width=1, opacity=0.6)
         return [self.shading(sd, palette.SPREAD, (0, 0.5), key), lines]
 
-    def moving_probability(self, W: Sequence[Floats]) -> Trace:
+    def moving_probability(self, W: Floats) -> Trace:
         """σ(Φw) for each frame's w. The browser does the product, which is far less to send."""
         x, y, Phi = self.ticks[0][::2], self.ticks[1][::2], self.Phi.reshape(SIDE, SIDE, -1)[::2, ::2]
         last = 0.5 + 0.5 * np.tanh(Phi @ W[-1] / 2)

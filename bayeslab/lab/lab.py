@@ -6,10 +6,12 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any, TypeVar
 
+import jax
 import numpy as np
 
 from bayeslab.analysis.densities import Density, density_of_draws, marginal
 from bayeslab.arrays import Floats
+from bayeslab.compiled import log_joint_at
 from bayeslab.errors import InputError
 from bayeslab.features import Features
 from bayeslab.fitting import Model
@@ -17,6 +19,7 @@ from bayeslab.inference.exact import MOST_WEIGHTS
 from bayeslab.lab import dataset, work
 from bayeslab.lab.cache import Cache
 from bayeslab.lab.settings import DATA_KEYS, METHODS, MODEL_KEYS, Settings
+from bayeslab.predictive import Gaussian
 from bayeslab.result import Fit
 
 T = TypeVar("T")
@@ -49,7 +52,28 @@ class Lab:
 
     @cached_property
     def model(self) -> Model:
-        return self.remember("model", lambda: Model.build(self.features, *self.data.train, self.settings.prior_sd))
+        if not len(self.data.train.y):
+            raise InputError("There are no points yet. Add some under “Draw points” on the Data page.")
+        return self.remember("model", lambda: self.first(len(self.data.train.y)))
+
+    def first(self, count: int) -> Model:
+        """The model on the first few training points."""
+        X, y = self.data.train
+        return Model.build(self.features, X[:count], y[:count], self.settings.prior_sd)
+
+    @cached_property
+    def prior(self) -> Gaussian:
+        return Gaussian(np.zeros(self.size), self.settings.prior_sd * np.eye(self.size))
+
+    def log_likelihood_at(self, W: Floats) -> Floats:
+        """log p(y | w, X) for each row of W."""
+        return log_joint_at(W, self.model.problem._replace(prior_sd=jax.device_put(np.float64(np.inf))))
+
+    @property
+    def held_out_warnings(self) -> list[str]:
+        if not self.data.scored_on_training:
+            return []
+        return ["These data have no validation or test points, so the training points stand in. That flatters every score."]
 
     @property
     def size(self) -> int:
