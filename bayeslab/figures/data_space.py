@@ -87,7 +87,9 @@ class DataSpace:
 
     def regions(self, f: Floats) -> Trace:
         """Each class's colour where f has its sign, with a sharp edge between them."""
-        scale = [[at, palette.tint(palette.CLASSES[k], 0.4)] for at, k in ((0, 0), (0.5, 0), (0.5, 1), (1, 1))]
+        scale = [
+            [at, palette.tint(palette.CLASSES[k], 0.4)] for at, k in ((0, 0), (0.5, 0), (0.5, 1), (1, 1))
+        ]
         reach = max(float(np.abs(f).max()), 1e-9)
         shading = heatmap(*self.ticks, f / reach - 1e-9, scale, (-1, 1), "")
         return {**shading, "zsmooth": "best", "showscale": False}

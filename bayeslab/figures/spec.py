@@ -45,13 +45,27 @@ def _trace(kind: str, x: ArrayLike, y: ArrayLike, name: str | None, **rest: Any)
 
 
 def line(
-    x: ArrayLike, y: ArrayLike, colour: str, name: str | None = None, width: float = 2.5, dash: str = "solid", **rest: Any
+    x: ArrayLike,
+    y: ArrayLike,
+    colour: str,
+    name: str | None = None,
+    width: float = 2.5,
+    dash: str = "solid",
+    **rest: Any,
 ) -> Trace:
-    return _trace("scatter", x, y, name, mode="lines", line={"color": colour, "width": width, "dash": dash}, **rest)
+    return _trace(
+        "scatter", x, y, name, mode="lines", line={"color": colour, "width": width, "dash": dash}, **rest
+    )
 
 
 def dots(
-    x: ArrayLike, y: ArrayLike, colour: Any, name: str | None = None, symbol: str = "circle", size: Any = 9, **rest: Any
+    x: ArrayLike,
+    y: ArrayLike,
+    colour: Any,
+    name: str | None = None,
+    symbol: str = "circle",
+    size: Any = 9,
+    **rest: Any,
 ) -> Trace:
     rim = {} if symbol.endswith("open") or np.ndim(size) == 0 and size < 6 else {"color": PAPER, "width": 1}
     marker = {"color": colour, "symbol": symbol, "size": size, "line": rim}
@@ -62,7 +76,9 @@ def bars(x: ArrayLike, y: ArrayLike, colour: Any, name: str | None = None, **res
     return _trace("bar", x, y, name, marker={"color": colour, "line": {"width": 0}}, **rest)
 
 
-def area(x: ArrayLike, y: ArrayLike, colour: str, name: str | None = None, alpha: float = 0.18, **rest: Any) -> Trace:
+def area(
+    x: ArrayLike, y: ArrayLike, colour: str, name: str | None = None, alpha: float = 0.18, **rest: Any
+) -> Trace:
     """A curve, shaded down to zero."""
     return line(x, y, colour, name, fill="tozeroy", fillcolor=tint(colour, alpha), **rest)
 
@@ -97,7 +113,12 @@ def axis(title: str, span: Sequence[float] | None = None, log: bool = False, **r
     spec: dict[str, Any] = {"title": {"text": text(title)}, **rest}
     if log:
         decades = 9 if span is None else np.log10(span[1] / span[0])
-        spec = {"type": "log", "exponentformat": "power", **({"dtick": 1} if 1.9 < decades < 7 else {}), **spec}
+        spec = {
+            "type": "log",
+            "exponentformat": "power",
+            **({"dtick": 1} if 1.9 < decades < 7 else {}),
+            **spec,
+        }
     if span is not None:
         spec["range"] = [float(np.log10(end) if log else end) for end in span]
     return spec
@@ -146,7 +167,9 @@ def growing(trace: Trace, ends: Iterable[int]) -> Trace:
     return {**trace, "meta": {"film": {"windows": [[0, int(end)] for end in ends]}}}
 
 
-def changing(frames: Sequence[Floats], colour: str, name: str | None = None, draw: Any = path, **rest: Any) -> Trace:
+def changing(
+    frames: Sequence[Floats], colour: str, name: str | None = None, draw: Any = path, **rest: Any
+) -> Trace:
     """Frame i shows `frames[i]`, an n × 2 array, drawn by `path`, `patch` or `marks`."""
     ends = np.cumsum([len(frame) + 1 for frame in frames]).tolist()
     windows = [[end - len(frame) - 1, end - 1] for frame, end in zip(frames, ends, strict=True)]

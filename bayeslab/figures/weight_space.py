@@ -69,9 +69,17 @@ class WeightSpace:
         return square_around(*self.outlines[-1:], ellipse(self.laplace, self.pair, SHARES[-1]), *also)
 
     def figure(
-        self, title: str, traces: Iterable[Trace], alt: str, box: tuple[Range, Range] | None = None, **meta: Any
+        self,
+        title: str,
+        traces: Iterable[Trace],
+        alt: str,
+        box: tuple[Range, Range] | None = None,
+        **meta: Any,
     ) -> Figure:
-        x, y = (axis(self.names[i], span, zeroline=True) for i, span in zip(self.pair, box or self.box(), strict=True))
+        x, y = (
+            axis(self.names[i], span, zeroline=True)
+            for i, span in zip(self.pair, box or self.box(), strict=True)
+        )
         if len(self.names) > 2:
             title += f" (2 of {len(self.names)} weights)"
         return figure(title, traces, x, y, alt, square=True, **{"hold": self.hold, **meta})

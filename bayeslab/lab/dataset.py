@@ -61,7 +61,8 @@ def load(settings: DataSettings) -> Dataset:
     shape = {key: getattr(settings, key) for key in shape_controls(settings.dataset)}
     recipe = Recipe(settings.dataset, **shape)
     train, validation, test = (
-        generate(recipe, settings.n if split == "train" else HELD_OUT, settings.seed, split) for split in SPLITS
+        generate(recipe, settings.n if split == "train" else HELD_OUT, settings.seed, split)
+        for split in SPLITS
     )
     if settings.points is not None:
         train = _by_hand(settings.points)
@@ -86,12 +87,16 @@ def _from_table(table: Table, settings: DataSettings) -> Dataset:
         notes.append("The table has one feature, so the second is 0 for every point.")
     (train, validation, test), available = split_table(Points(X, table.y), settings.n, settings.seed)
     if available > len(train.y):
-        notes.append(f"Fitted on a seeded, stratified subsample: {len(train.y):,} of {available:,} training rows.")
+        notes.append(
+            f"Fitted on a seeded, stratified subsample: {len(train.y):,} of {available:,} training rows."
+        )
     if not len(validation.y) or not len(test.y):
         train = validation = test = Points(X, table.y)
     low, high = X.min(axis=0), X.max(axis=0)
     margin = np.where(high > low, 0.2 * (high - low), np.maximum(np.abs(low) / 10, 1))
     (left, bottom), (right, top) = (low - margin).tolist(), (high + margin).tolist()
-    data = Dataset(train, validation, test, ((left, right), (bottom, top)), from_table=True, notes=tuple(notes))
+    data = Dataset(
+        train, validation, test, ((left, right), (bottom, top)), from_table=True, notes=tuple(notes)
+    )
     query = left + 0.7 * (right - left), bottom + 0.2 * (top - bottom)
     return replace(data, axes=(axes[0], axes[1]), classes=table.classes, query=query)

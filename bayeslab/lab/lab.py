@@ -73,7 +73,9 @@ class Lab:
     def held_out_warnings(self) -> list[str]:
         if not self.data.scored_on_training:
             return []
-        return ["These data have no validation or test points, so the training points stand in. That flatters every score."]
+        return [
+            "These data have no validation or test points, so the training points stand in. That flatters every score."
+        ]
 
     @property
     def size(self) -> int:
@@ -113,19 +115,27 @@ class Lab:
         """The method and options behind a name, for the pages that let every method tune itself."""
         if name == "exact":
             exact = self.size <= MOST_WEIGHTS
-            return ("exact", {"resolution": "quick"}) if exact else ("nuts", {"draws": REFERENCE_DRAWS, "thin": 1})
+            return (
+                ("exact", {"resolution": "quick"})
+                if exact
+                else ("nuts", {"draws": REFERENCE_DRAWS, "thin": 1})
+            )
         if name == "metropolis":
             return name, {"thin": 2 * self.size + 2}
         if name in ("mcmc", "hmc", "nuts"):
             return ("hmc" if name == "mcmc" else name), {"thin": 1}
         return name, {}
 
-    def tuned(self, name: str) -> Fit:
-        if name == "exact" and not self.has_truth:
+    def require_truth(self) -> None:
+        if not self.has_truth:
             raise InputError(
                 f"With {self.size} weights there is no exact posterior. Turn on “Run a long NUTS reference” in "
                 "the sidebar, or choose linear features."
             )
+
+    def tuned(self, name: str) -> Fit:
+        if name == "exact":
+            self.require_truth()
         method, options = self.call(name)
         return self.fit(method, **options)
 
@@ -174,15 +184,17 @@ class Lab:
     def optimiser_options(self) -> dict[str, Any]:
         s = self.settings
         rate = {"learning_rate": s.rate} if s.optimiser == "gradient" else {}
-        return {"optimiser": s.optimiser, **rate, "steps": s.steps, "start": self.in_pair(s.start_x, s.start_y)}
+        return {
+            "optimiser": s.optimiser,
+            **rate,
+            "steps": s.steps,
+            "start": self.in_pair(s.start_x, s.start_y),
+        }
 
     def vi_options(self) -> dict[str, Any]:
         s = self.settings
-        work.check(self.vi_work(), "Lower the steps, the samples per step or N.")
+        work.check(self.work(2 * s.vi_steps * s.samples), "Lower the steps, the samples per step or N.")
         return {"learning_rate": s.vi_rate, "steps": s.vi_steps, "samples": s.samples}
-
-    def vi_work(self) -> float:
-        return work.cost(2 * self.settings.vi_steps * self.settings.samples, len(self.data.train.y), self.size)
 
     def sampler_options(self) -> dict[str, Any]:
         s = self.settings
@@ -196,10 +208,9 @@ class Lab:
                 cure = "Raise the step size, or lower the draws or N."
         if s.bad_start:
             options["start"] = self.in_pair(BAD_START, BAD_START)
-        work.check(self.sampler_work(np.sqrt(np.linalg.eigvalsh(self.model.laplace.q.cov)[-1])), cure)
+        widest_sd = np.sqrt(np.linalg.eigvalsh(self.model.laplace.q.cov)[-1])
+        work.check(self.work(work.sampler_gradients(s, widest_sd)), cure)
         return options
 
-    def sampler_work(self, widest_sd: float) -> float:
-        s = self.settings
-        each = work.gradients_per_move(s.sampler, s.step_size if s.tuning == "hand" else None, s.leapfrog, widest_sd)
-        return work.cost(each * s.chains * (s.draws + s.warmup), len(self.data.train.y), self.size)
+    def work(self, gradients: float) -> float:
+        return work.cost(gradients, len(self.data.train.y), self.size)

@@ -23,7 +23,9 @@ def read_link(query: Mapping[str, str]) -> tuple[Settings, list[str]]:
                 values[key] = CONTROLS[key].read(text)
             except ValueError:
                 expects = CONTROLS[key].expects
-                notes.append(f"The link sets {key} to {_short(text)}, but it must be {expects}. Its default is used.")
+                notes.append(
+                    f"The link sets {key} to {_short(text)}, but it must be {expects}. Its default is used."
+                )
         elif not key.startswith(_NOT_OURS):
             notes.append(f"The link has a key {_short(key)} that means nothing here. It is ignored.")
     if len(notes) > _MOST_NOTES:

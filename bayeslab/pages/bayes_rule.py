@@ -30,8 +30,12 @@ def prior(lab: Lab) -> Shown:
     space = WeightSpace(lab.weight_names, lab.pair, None, "", lab.prior, draw.hold)
     traces = [space.gaussian(lab.prior, palette.GREY, "Prior: 50, 90, 99%")]
     traces += [marks(space.of(w), colour, size=13) for w, colour in zip(W, palette.SERIES, strict=True)]
-    weights = space.figure("Draws from the prior", traces, "Circles around zero, and eight weights drawn from them.")
-    lines = [path(draw.data.boundary(w), colour, width=2) for w, colour in zip(W, palette.SERIES, strict=True)]
+    weights = space.figure(
+        "Draws from the prior", traces, "Circles around zero, and eight weights drawn from them."
+    )
+    lines = [
+        path(draw.data.boundary(w), colour, width=2) for w, colour in zip(W, palette.SERIES, strict=True)
+    ]
     inputs = draw.with_star("Their boundaries", lines, "Eight boundaries that take no notice of the data.")
     sure = _sure_share(lab)
     caption = (
@@ -92,11 +96,17 @@ def arrive(lab: Lab) -> Shown:
         changing([space.of(W) for W in samples], palette.PICK, "12 draws", draw=marks, size=8),
     ]
     box = space.box(ellipse(lab.prior, lab.pair, SHARES[1]))
-    weights = space.figure("The posterior so far", traces, "The posterior, which changes as each point arrives.", box)
-    traces = [changing([draw.data.boundaries(W) for W in samples], palette.PICK, "their boundaries", width=1.2)]
+    weights = space.figure(
+        "The posterior so far", traces, "The posterior, which changes as each point arrives.", box
+    )
+    traces = [
+        changing([draw.data.boundaries(W) for W in samples], palette.PICK, "their boundaries", width=1.2)
+    ]
     for label, points in enumerate(draw.points()):
         traces.append(growing(points, [np.sum((train.y[:k] > 0.5) == label) for k in seen]))
-    inputs = draw.data.figure("The points so far", traces, "The points, and boundaries drawn from the posterior.")
+    inputs = draw.data.figure(
+        "The points so far", traces, "The points, and boundaries drawn from the posterior."
+    )
     widths = [float(np.sqrt(np.trace(posterior.cov) / lab.size)) for posterior in posteriors]
     caption = (
         "**Press play.** Each point rules out the weights that would put it on the wrong side, and one posterior is "
@@ -115,11 +125,26 @@ def _wider(lab: Lab) -> Answer:
     return Answer(trend(now, then), why)
 
 
-QUESTION = Question("Triple the prior sd. What happens to the share of the prior that is 95% sure about x★?", TRENDS, _wider)
+QUESTION = Question(
+    "Triple the prior sd. What happens to the share of the prior that is 95% sure about x★?", TRENDS, _wider
+)
 _PRIOR = r"p(\w) = \mathcal{N}(\w \mid \boldsymbol{0}, \sigma^2 \boldsymbol{I})"
 _UPDATE = r"p(\w \mid \y_{1:n}) \propto p(\y_n \mid \w, \x_n)\, p(\w \mid \y_{1:n-1})"
 VIEWS = (
     View("prior", "Prior", prior, formula=(_PRIOR,), code=(model.log_prior,)),
-    View("bayes", "Bayes' rule", product, formula=(notation.POSTERIOR,), code=(model.log_joint, exact.integrate)),
-    View("arrive", "Points arriving", arrive, formula=(_UPDATE,), code=(exact.integrate,), effort=lambda lab: 50_000),
+    View(
+        "bayes",
+        "Bayes' rule",
+        product,
+        formula=(notation.POSTERIOR,),
+        code=(model.log_joint, exact.integrate),
+    ),
+    View(
+        "arrive",
+        "Points arriving",
+        arrive,
+        formula=(_UPDATE,),
+        code=(exact.integrate,),
+        effort=lambda lab: 50_000,
+    ),
 )

@@ -44,11 +44,15 @@ def splits(lab: Lab) -> Shown:
         traces = [*truth, *draw.data.points(points, named=first)]
         traces.append(path(boundary, palette.METHODS["map"], "MAP boundary" if split == "test" else None))
         name = "Training" if first else split.capitalize()
-        panels.append(draw.data.figure(name, traces, f"{name} set: {count(total, 'point')}, {ones:,} of class 1."))
+        panels.append(
+            draw.data.figure(name, traces, f"{name} set: {count(total, 'point')}, {ones:,} of class 1.")
+        )
         accuracy = numbers[f"{split} accuracy"] = _accuracy(lab, split)
         numbers[f"{split} points of class 1"] = ones
         rows.append([f"{name}: {use}", f"{total:,}", f"{total - ones:,}", f"{ones:,}", f"{accuracy:.1%}"])
-    classes = [name if name.startswith("class ") else f"{name} (class {k})" for k, name in enumerate(data.classes)]
+    classes = [
+        name if name.startswith("class ") else f"{name} (class {k})" for k, name in enumerate(data.classes)
+    ]
     counts = table("", ["Split", "Points", *classes, "MAP accuracy"], rows)
     caption = "The weights are fitted on the **training** points alone, and judged on points that they have not seen."
     if data.recipe is not None:
@@ -78,7 +82,9 @@ def _script(lab: Lab) -> str:
     body = [f"fit = {tuned_call(lab, 'map')}"]
     for split, end in zip(SPLITS, ("", "_validation", "_test"), strict=True):
         body.append(say(f"{split} points of class 1", f"np.sum(y{end} > 0.5)"))
-        body.append(say(f"{split} accuracy", f"bl.classification_report(y{end}, fit.predict(X{end})).accuracy"))
+        body.append(
+            say(f"{split} accuracy", f"bl.classification_report(y{end}, fit.predict(X{end})).accuracy")
+        )
     return script(lab, "the data", body, ("validation", "test"))
 
 
@@ -103,7 +109,11 @@ PAGE = Page(
             ("Lower", "Within one percentage point", "Higher"),
             _test_against_training,
         ),
-        Question("Would a classifier that knew the true P(y=1|x) get every test point right?", ("Yes", "No"), _perfect),
+        Question(
+            "Would a classifier that knew the true P(y=1|x) get every test point right?",
+            ("Yes", "No"),
+            _perfect,
+        ),
     ),
     _script,
 )

@@ -33,16 +33,28 @@ def posterior(lab: Lab) -> Shown:
         handle(picked, palette.PICK, "your pick: drag it"),
     ]
     # With these, the browser can move a straight boundary while the pick is dragged.
-    preview = {"corners": (draw.data.corners @ others).tolist(), "box": lab.data.box} if s.features == "linear" else None
+    preview = (
+        {"corners": (draw.data.corners @ others).tolist(), "box": lab.data.box}
+        if s.features == "linear"
+        else None
+    )
     alt = "Laplace's ellipses over the contours of the true posterior."
     weights = space.figure("Weight space", traces, alt, touch=placing("pick_x", "pick_y", preview=preview))
     traces = [
         path(draw.data.boundaries(W), COLOUR, "30 draws", width=1, opacity=0.45),
         path(draw.data.boundary(q.mean), palette.METHODS["map"], "MAP"),
-        path(draw.data.boundary(others @ [1, *picked]), palette.PICK, "your pick", width=3.5, meta={"preview": True}),
+        path(
+            draw.data.boundary(others @ [1, *picked]),
+            palette.PICK,
+            "your pick",
+            width=3.5,
+            meta={"preview": True},
+        ),
         *draw.points(),
     ]
-    inputs = draw.data.figure("Data space", traces, "The decision boundary of each draw, fanning out from the data.")
+    inputs = draw.data.figure(
+        "Data space", traces, "The decision boundary of each draw, fanning out from the data."
+    )
     numbers = {"mean": q.mean, "sd": np.sqrt(np.diag(q.cov)), "log evidence": fit.log_evidence}
     caption = "Each dot on the left is a boundary on the right. The ellipses are centred on the mode"
     if lab.truth is None:
@@ -57,7 +69,11 @@ def posterior(lab: Lab) -> Shown:
 
 def predictions(lab: Lab) -> Shown:
     draw, point, q = Pictures(lab), lab.tuned("map").posterior, lab.model.laplace.q
-    panels = [draw.surface("map", point), draw.surface("laplace", q, named=False), draw.variance_map("laplace", q)]
+    panels = [
+        draw.surface("map", point),
+        draw.surface("laplace", q, named=False),
+        draw.variance_map("laplace", q),
+    ]
     spread = draw.spread_at_star(draw.beside_truth(map=point, laplace=q))
     caption = (
         f"Averaging over many boundaries softens the surface wherever they disagree. At x★, MAP says "
@@ -77,15 +93,21 @@ def _beyond_the_mode(lab: Lab) -> float:
 def skew(lab: Lab) -> Shown:
     space, q, t = Pictures(lab).weights, lab.model.laplace.q, np.linspace(-4, 6, 161)
     truth, parabola = slice_through_mode(q, lab.model.problem, t)
-    cut = path(space.of(q.mean + t[[0, -1], None] * skew_direction(q)), palette.PICK, "the slice", dash="dash")
+    cut = path(
+        space.of(q.mean + t[[0, -1], None] * skew_direction(q)), palette.PICK, "the slice", dash="dash"
+    )
     traces = [*space.posterior(), space.gaussian(q, COLOUR, "Laplace"), cut, space.mode(q.mean)]
-    weights = space.figure("Weight space", traces, "A line through the origin and the mode cuts the posterior.")
+    weights = space.figure(
+        "Weight space", traces, "A line through the origin and the mode cuts the posterior."
+    )
     x, beyond = axis("sds from the mode, away from the origin", (-4, 6)), _beyond_the_mode(lab)
     traces = [area(t, np.exp(truth), palette.INK, "true"), line(t, np.exp(parabola), COLOUR, "Laplace")]
     alt = f"Along the slice, {beyond:.0%} of the true mass lies beyond the mode."
     density = figure("Along the slice", traces, x, axis("density, as a share of the peak", (0, 1.05)), alt)
     traces = [line(t, truth, palette.INK, "true"), line(t, parabola, COLOUR, "Laplace's parabola")]
-    logs = figure("The same, in logs", traces, x, axis("log density", (-9, 0.4)), "The curves touch at the mode.")
+    logs = figure(
+        "The same, in logs", traces, x, axis("log density", (-9, 0.4)), "The curves touch at the mode."
+    )
     caption = (
         "Laplace matches the height and the curvature at the mode, and assumes symmetry. Along this slice "
         f"**{beyond:.0%}** of the true mass lies beyond the mode, where Laplace puts 50%. Raise N and watch the two agree."
@@ -103,7 +125,9 @@ def contours(lab: Lab) -> Shown:
             path(draw.data.contours(f, logit(_LEVELS[1:3])), colour, "0.25 and 0.75", width=1.8),
             path(draw.data.contours(f, logit(_LEVELS[::3])), colour, "0.1 and 0.9", width=1.8, dash="dot"),
         ]
-        panels.append(draw.data.figure(lab.label(name), traces, f"Contours of the probability under {lab.label(name)}."))
+        panels.append(
+            draw.data.figure(lab.label(name), traces, f"Contours of the probability under {lab.label(name)}.")
+        )
     differ = _decisions_that_differ(lab)
     shape = "the same straight line" if lab.settings.features == "linear" else "the same curve"
     caption = (
@@ -130,9 +154,17 @@ def _same_decisions(lab: Lab) -> Answer:
 
 
 def _script(lab: Lab) -> str:
-    body = [f"fit = {tuned_call(lab, 'laplace')}", say("mean", "fit.mean"), say("sd", "np.sqrt(np.diag(fit.cov))")]
+    body = [
+        f"fit = {tuned_call(lab, 'laplace')}",
+        say("mean", "fit.mean"),
+        say("sd", "np.sqrt(np.diag(fit.cov))"),
+    ]
     body += [say("log evidence", "fit.log_evidence"), *star_lines("Laplace")]
-    return script(lab, "the Laplace approximation", [*body, say("probit at x*", "fit.predict(x_star, rule='probit')[0]")])
+    return script(
+        lab,
+        "the Laplace approximation",
+        [*body, say("probit at x*", "fit.predict(x_star, rule='probit')[0]")],
+    )
 
 
 _Q = (
@@ -158,7 +190,9 @@ PAGE = Page(
             "contours",
             "Curved boundary?",
             contours,
-            formula=(r"P(\y_\star = 1 \mid \x_\star, \yy, \X) = \tfrac12 \iff \boldsymbol{\mu}^\top \x_\star = 0",),
+            formula=(
+                r"P(\y_\star = 1 \mid \x_\star, \yy, \X) = \tfrac12 \iff \boldsymbol{\mu}^\top \x_\star = 0",
+            ),
             erratum="The slide asks about a curved decision boundary. Under a Gaussian q only the other contours bend.",
             code=(predictive.probit_predictive,),
         ),
@@ -169,7 +203,9 @@ PAGE = Page(
             ("Nearer to 0.5", "Within 0.005 of it", "Further from 0.5"),
             _nearer_half,
         ),
-        Question("Will Laplace and MAP give any test point a different class?", ("No", "Yes"), _same_decisions),
+        Question(
+            "Will Laplace and MAP give any test point a different class?", ("No", "Yes"), _same_decisions
+        ),
     ),
     _script,
 )

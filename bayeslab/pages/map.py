@@ -8,7 +8,19 @@ from bayeslab.compiled import make_problem
 from bayeslab.data.generators import Points
 from bayeslab.errors import InputError
 from bayeslab.figures import palette
-from bayeslab.figures.spec import around, axis, changing, dots, figure, frame_steps, growing, guide, line, marks, path
+from bayeslab.figures.spec import (
+    around,
+    axis,
+    changing,
+    dots,
+    figure,
+    frame_steps,
+    growing,
+    guide,
+    line,
+    marks,
+    path,
+)
 from bayeslab.inference import map as optimisers
 from bayeslab.lab.lab import Lab
 from bayeslab.pages.page import Answer, Page, Question, Shown, View, count, show, small
@@ -42,11 +54,19 @@ def descent(lab: Lab) -> Shown:
         changing([np.array([[step, loss[step]]]) for step in steps], COLOUR, draw=marks, size=12),
     ]
     alt = f"The loss goes from {show(loss[0])} to {show(loss[-1])}. Its minimum is {show(best.loss[-1])}."
-    curve = figure("Loss", traces, axis("step", around([0, len(W) - 1], margin=0.03)), axis("U(w)", around(loss, best.loss[-1])), alt)
+    curve = figure(
+        "Loss",
+        traces,
+        axis("step", around([0, len(W) - 1], margin=0.03)),
+        axis("U(w)", around(loss, best.loss[-1])),
+        alt,
+    )
 
     lines = changing([draw.data.boundary(W[step]) for step in steps], COLOUR, "boundary")
     traces = [draw.data.moving_probability(W[steps]), lines, *draw.points()]
-    inputs = draw.data.figure("Data space", traces, "The decision boundary and probability surface at each step.")
+    inputs = draw.data.figure(
+        "Data space", traces, "The decision boundary and probability surface at each step."
+    )
 
     excess, limit = float(loss[-1] - best.loss[-1]), optimisers.largest_stable_rate(lab.model.problem)
     arrived = int(np.argmax(loss - best.loss[-1] < 0.01))
@@ -79,7 +99,9 @@ def runaway(lab: Lab) -> Shown:
     y, Phi = (soft > 0.5) * 1.0, lab.features(X)
     kept = (Phi @ lab.tuned("map").mean) * (2 * y - 1) > 0
     if not kept.any():
-        raise InputError("No boundary of this model puts any point on the right side. Add points, or turn on the intercept.")
+        raise InputError(
+            "No boundary of this model puts any point on the right side. Add points, or turn on the intercept."
+        )
     free, held = (make_problem(Phi[kept], y[kept], sd) for sd in (np.inf, lab.settings.prior_sd))
     W = optimisers.newton(free, steps=_RUNAWAY_STEPS).weights
     if len(W) <= _RUNAWAY_STEPS:  # With fewer points than weights, Newton's method has no Hessian to invert.
@@ -87,23 +109,40 @@ def runaway(lab: Lab) -> Shown:
     V = optimisers.newton(held).weights.take(range(len(W)), axis=0, mode="clip")
     steps, lengths = np.arange(len(W)), [np.linalg.norm(each, axis=1) for each in (W, V)]
     traces = []
-    for length, colour, name in zip(lengths, (palette.INK, COLOUR), ("no prior", "with the prior"), strict=True):
-        traces += [growing(line(steps, length, colour, name), steps + 1), growing(dots(steps, length, colour, size=5), steps + 1)]
+    for length, colour, name in zip(
+        lengths, (palette.INK, COLOUR), ("no prior", "with the prior"), strict=True
+    ):
+        traces += [
+            growing(line(steps, length, colour, name), steps + 1),
+            growing(dots(steps, length, colour, size=5), steps + 1),
+        ]
     alt = f"Without a prior the weights' length reaches {show(lengths[0][-1])}; with it, {show(lengths[1][-1])}."
-    panels = [figure("The weights' length", traces, axis("step", around(steps)), axis("‖w‖", around(*lengths)), alt)]
-    removed = [marks(X[~kept], palette.GREY, "left out", symbol="x-thin-open", size=7)] if not kept.all() else []
+    panels = [
+        figure("The weights' length", traces, axis("step", around(steps)), axis("‖w‖", around(*lengths)), alt)
+    ]
+    removed = (
+        [marks(X[~kept], palette.GREY, "left out", symbol="x-thin-open", size=7)] if not kept.all() else []
+    )
     for title, weights, colour in (("Maximum likelihood", W, palette.INK), ("MAP", V, COLOUR)):
         lines = changing([draw.data.boundary(w) for w in weights], colour)
         points = draw.data.points(Points(X[kept], y[kept]), named=False)
         traces = [draw.data.moving_probability(weights), lines, *points, *removed]
         panels.append(draw.data.figure(title, traces, f"The probability surface of {title} at each step."))
-    made = "These points are separable." if kept.all() else f"Leaving out {count(np.sum(~kept), 'point')} makes these data separable."
+    made = (
+        "These points are separable."
+        if kept.all()
+        else f"Leaving out {count(np.sum(~kept), 'point')} makes these data separable."
+    )
     caption = (
         f"{made} Then longer weights always raise the likelihood, and it has **no maximum**: ‖w‖ is "
         f"**{show(lengths[0][-1], 1)}** and still growing, and the surface becomes a cliff. The prior stops it at "
         f"**{show(lengths[1][-1], 1)}**."
     )
-    numbers = {"length without a prior": lengths[0], "length with the prior": lengths[1], "left out": int(np.sum(~kept))}
+    numbers = {
+        "length without a prior": lengths[0],
+        "length with the prior": lengths[1],
+        "left out": int(np.sum(~kept)),
+    }
     return Shown(panels, caption, numbers=numbers, frames=[f"step {step}" for step in steps])
 
 
@@ -116,8 +155,13 @@ def far(lab: Lab) -> Shown:
     draw, t, name = Pictures(lab), np.linspace(0, 6, 61), "exact" if lab.has_truth else "laplace"
     ray, point, bayes = _along_ray(lab, t), lab.tuned("map"), lab.tuned(name)
     plug_in, averaged = point.predict(ray), bayes.predict(ray)
-    traces = [*draw.data.probability(expit(draw.data.Phi @ point.mean), COLOUR, None), path(ray[[0, -1]], palette.INK, width=1.5, dash="dash")]
-    inputs = draw.with_star("MAP: probability", traces, "A dashed line runs from the data's centre through the query point.")
+    traces = [
+        *draw.data.probability(expit(draw.data.Phi @ point.mean), COLOUR, None),
+        path(ray[[0, -1]], palette.INK, width=1.5, dash="dash"),
+    ]
+    inputs = draw.with_star(
+        "MAP: probability", traces, "A dashed line runs from the data's centre through the query point."
+    )
     traces = [
         guide([0, 6], [0.5, 0.5]),
         line(t, plug_in, COLOUR, "MAP"),
@@ -132,7 +176,12 @@ def far(lab: Lab) -> Shown:
         f"Walk away from the data, to six times the distance of x★. There MAP is **{sure[0]:.2%}** sure of the class. "
         f"Averaging over the posterior gives **{sure[1]:.2%}**, since it allows for other boundaries."
     )
-    return Shown([inputs, curve], caption, numbers={"MAP confidence": sure[0], "Bayes confidence": sure[1]}, warnings=bayes.warnings)
+    return Shown(
+        [inputs, curve],
+        caption,
+        numbers={"MAP confidence": sure[0], "Bayes confidence": sure[1]},
+        warnings=bayes.warnings,
+    )
 
 
 def _triple_rate(lab: Lab) -> Answer:
@@ -146,7 +195,9 @@ def _triple_rate(lab: Lab) -> Answer:
 def _race(lab: Lab) -> Answer:
     gradient = lab.fit("map", **lab.but(optimiser="gradient").optimiser_options()).details.loss
     newton = lab.fit("map", **lab.but(optimiser="newton").optimiser_options()).details.loss
-    left = [max(loss[min(5, len(loss) - 1)] - lab.model.laplace.path.loss[-1], 0) for loss in (gradient, newton)]
+    left = [
+        max(loss[min(5, len(loss) - 1)] - lab.model.laplace.path.loss[-1], 0) for loss in (gradient, newton)
+    ]
     why = (
         f"Gradient descent is {small(left[0])} above the minimum, and Newton {small(left[1])}. Newton's method uses the "
         "curvature to choose the direction and length of each step, at the price of a D × D solve."
@@ -171,7 +222,11 @@ PAGE = Page(
             descent,
             ("optimiser", "rate", "steps"),
             ("start_x", "start_y"),
-            (_U, r"\w \gets \w - \eta\, \nabla \mathcal{U}(\w)", r"\text{Newton: } \w \gets \w - \boldsymbol{H}^{-1} \nabla \mathcal{U}(\w)"),
+            (
+                _U,
+                r"\w \gets \w - \eta\, \nabla \mathcal{U}(\w)",
+                r"\text{Newton: } \w \gets \w - \boldsymbol{H}^{-1} \nabla \mathcal{U}(\w)",
+            ),
             "The slide adds η∇U. Since U is the negative log posterior, the step subtracts it.",
             (optimisers.gradient_step, optimisers.loss_and_gradient, optimisers.newton_step),
         ),
@@ -191,7 +246,11 @@ PAGE = Page(
             ("It converges", "It is still on its way", "It diverges"),
             _triple_rate,
         ),
-        Question("After five steps from this start, which has the lower loss?", ("Gradient descent", "Newton"), _race),
+        Question(
+            "After five steps from this start, which has the lower loss?",
+            ("Gradient descent", "Newton"),
+            _race,
+        ),
     ),
     _script,
 )

@@ -45,12 +45,16 @@ def sigmoid(lab: Lab) -> Shown:
     traces = [guide([-10, 0, 0], [0.5, 0.5, 0]), line(t, expit(t), palette.PICK, "σ(f)")]
     for label, chosen in enumerate((y <= 0.5, y > 0.5)):
         at = np.clip(f[chosen], -10, 10)
-        traces.append(dots(at, np.full(len(at), label), palette.CLASSES[label], symbol=SYMBOLS[label], opacity=0.7))
+        traces.append(
+            dots(at, np.full(len(at), label), palette.CLASSES[label], symbol=SYMBOLS[label], opacity=0.7)
+        )
     traces.append(dots([np.clip(f_star, -10, 10)], [p], palette.INK, f"x★: P = {show(p)}", "star", 18))
     alt = f"The sigmoid, an S-shaped curve from 0 to 1. At the query point f is {show(f_star)} and P is {show(p)}."
     curve = figure("The sigmoid", traces, axis("f = wᵀx", (-10.4, 10.4)), axis("P(y=1)", (-0.06, 1.06)), alt)
     surface = draw.data.probability(expit(draw.data.Phi @ w), palette.PICK)
-    inputs = draw.with_star("Data space", surface, "The probability of class 1 under the weights on the sliders.")
+    inputs = draw.with_star(
+        "Data space", surface, "The probability of class 1 under the weights on the sliders."
+    )
     caption = (
         "The score f can be any number, and the sigmoid squashes it into a probability. The **direction** of w turns "
         "the boundary, and its **length** makes the slope steep."
@@ -64,13 +68,20 @@ def likelihood(lab: Lab) -> Shown:
     logs = _log_likelihoods(lab, w)[0]
     each, total, order = np.exp(logs), float(logs.sum()), np.argsort(logs)
     sizes = (6 + 16 * (1 - each)) * (1 if len(logs) <= 200 else 0.5)
-    traces = [*draw.data.probability(expit(draw.data.Phi @ w), palette.PICK, None), *draw.data.points(train, sizes)]
-    inputs = draw.data.figure("Large points are unlikely", traces, "The points, larger where their label is unlikely.")
+    traces = [
+        *draw.data.probability(expit(draw.data.Phi @ w), palette.PICK, None),
+        *draw.data.points(train, sizes),
+    ]
+    inputs = draw.data.figure(
+        "Large points are unlikely", traces, "The points, larger where their label is unlikely."
+    )
 
     ones, rank = train.y[order] > 0.5, np.arange(1, len(logs) + 1)
     traces = [bars(rank[ones == k], each[order][ones == k], palette.CLASSES[k], width=0.85) for k in (0, 1)]
     x, y = axis("points, least likely first", (0, len(logs) + 1)), axis("p(yₙ | w, xₙ)", (0, 1.02))
-    ranked = figure("Each point's likelihood", traces, x, y, f"The least likely point has {show(each.min(), 3)}.")
+    ranked = figure(
+        "Each point's likelihood", traces, x, y, f"The least likely point has {show(each.min(), 3)}."
+    )
 
     ticks, first = np.linspace(-8, 8, 41), int(lab.settings.intercept)
     W = np.tile(w, (len(ticks) ** 2, 1))
@@ -100,7 +111,9 @@ def hard(lab: Lab) -> Shown:
     regions = draw.data.regions(f), path(draw.data.boundary(w), palette.PICK)
     decided = draw.with_star(f"Hard: y★ = {int(p > 0.5)}", regions, "Two regions, one for each class.")
     surface = draw.data.probability(expit(f), palette.PICK, None)
-    graded = draw.with_star(f"Probabilistic: P(y★ = 1) = {show(p)}", surface, "A smooth probability.", named=False)
+    graded = draw.with_star(
+        f"Probabilistic: P(y★ = 1) = {show(p)}", surface, "A smooth probability.", named=False
+    )
     caption = (
         f"Both give x★ class {int(p > 0.5)}. Only the second adds that, by these weights, the answer is wrong "
         f"**{min(p, 1 - p):.0%}** of the time. Drag x★ along and across the boundary."
@@ -129,15 +142,27 @@ def _script(lab: Lab) -> str:
 
 
 _SIGMOID = r"\sigma(\f) = \frac{1}{1 + \exp(-\f)}"
-_BERNOULLI = r"p(\y_n \mid \w, \x_n) = \sigma(\w^\top \x_n)^{\y_n} \big(1 - \sigma(\w^\top \x_n)\big)^{1 - \y_n}"
-_HARD = r"\widehat{\y}_\star = \mathbb{I}(\w^\top \x_\star > 0)", r"P(\y_\star = 1) = \sigma(\w^\top \x_\star)"
+_BERNOULLI = (
+    r"p(\y_n \mid \w, \x_n) = \sigma(\w^\top \x_n)^{\y_n} \big(1 - \sigma(\w^\top \x_n)\big)^{1 - \y_n}"
+)
+_HARD = (
+    r"\widehat{\y}_\star = \mathbb{I}(\w^\top \x_\star > 0)",
+    r"P(\y_\star = 1) = \sigma(\w^\top \x_\star)",
+)
 PAGE = Page(
     "model",
     "Model",
     (
         View("sigmoid", "Sigmoid", sigmoid, _BY_HAND, formula=(_SIGMOID,), code=(model.log_likelihood,)),
         View("hard", "Hard or soft", hard, _BY_HAND, formula=_HARD, code=(model.log_likelihood,)),
-        View("likelihood", "Likelihood", likelihood, _BY_HAND, formula=(_BERNOULLI,), code=(model.log_likelihood,)),
+        View(
+            "likelihood",
+            "Likelihood",
+            likelihood,
+            _BY_HAND,
+            formula=(_BERNOULLI,),
+            code=(model.log_likelihood,),
+        ),
         *bayes_rule.VIEWS,
     ),
     (

@@ -85,7 +85,9 @@ def count(number: float, noun: str) -> str:
 
 def trend(before: float, after: float, tolerance: float = 0.02) -> int:
     """Which of `TRENDS` a change is. It is the same if it is within this share of the larger value."""
-    return 1 if abs(after - before) <= tolerance * max(abs(before), abs(after)) else 2 if after > before else 0
+    return (
+        1 if abs(after - before) <= tolerance * max(abs(before), abs(after)) else 2 if after > before else 0
+    )
 
 
 TRENDS = ("It falls", "It stays about the same", "It rises")

@@ -46,7 +46,9 @@ class Pictures:
     def weights(self) -> WeightSpace:
         lab = self.lab
         truth = lab.true_density(*lab.pair)
-        return WeightSpace(lab.weight_names, lab.pair, truth, lab.label("exact"), lab.model.laplace.q, self.hold)
+        return WeightSpace(
+            lab.weight_names, lab.pair, truth, lab.label("exact"), lab.model.laplace.q, self.hold
+        )
 
     @property
     def hold(self) -> str:
@@ -76,12 +78,16 @@ class Pictures:
     def with_star(self, title: str, traces: Iterable[Trace], alt: str, named: bool = True) -> Figure:
         """Data space, with the training points and a query point that can be dragged."""
         star = handle(self.lab.query, palette.INK, "x★: drag it" if named else None, "star", 18)
-        return self.data.figure(title, [*traces, *self.points(named), star], alt, touch=placing("query_x", "query_y"))
+        return self.data.figure(
+            title, [*traces, *self.points(named), star], alt, touch=placing("query_x", "query_y")
+        )
 
     def surface(self, name: str, posterior: Posterior, named: bool = True) -> Figure:
         label, (mean, _) = self.lab.label(name), self.at_star(posterior)
         traces = self.data.probability(self.moments(posterior)[0], palette.METHODS[name], None)
-        alt = f"The probability of class 1 over the inputs, by {label}. At the query point it is {show(mean)}."
+        alt = (
+            f"The probability of class 1 over the inputs, by {label}. At the query point it is {show(mean)}."
+        )
         return self.with_star(f"{label}: probability", traces, alt, named)
 
     def variance_map(self, name: str, posterior: Posterior) -> Figure:
@@ -89,7 +95,9 @@ class Pictures:
         alt = f"The variance of that probability under {label}. It reaches {show(variance.max(), 3)}."
         return self.with_star(f"{label}: variance", self.data.variance(variance), alt, named=False)
 
-    def spread_at_star(self, posteriors: Mapping[str, Posterior], labels: Mapping[str, str] | None = None) -> Figure:
+    def spread_at_star(
+        self, posteriors: Mapping[str, Posterior], labels: Mapping[str, str] | None = None
+    ) -> Figure:
         """The distribution of P(y★ = 1) under each posterior. A point estimate is a single spike."""
         masses = {name: probability_histogram(p, self.phi_star[0], _EDGES) for name, p in posteriors.items()}
         spikes = {name for name, p in posteriors.items() if isinstance(p, Gaussian) and not p.L.any()}

@@ -26,12 +26,16 @@ def two_curves(lab: Lab) -> Shown:
         line(t, plain, palette.GREY, "Φ(t)", width=1.5, dash="dot"),
     ]
     x = axis("t", (-8, 8))
-    curves = figure("Two S-shaped curves", traces, x, axis("probability", (-0.03, 1.03)), "The curves nearly coincide.")
+    curves = figure(
+        "Two S-shaped curves", traces, x, axis("probability", (-0.03, 1.03)), "The curves nearly coincide."
+    )
     traces = [
         area(t, scaled - expit(t), COLOUR, "Φ(λt) − σ(t)"),
         line(t, plain - expit(t), palette.GREY, "Φ(t) − σ(t)", width=1.5, dash="dot"),
     ]
-    gaps = figure("Their difference", traces, x, axis("difference", (-0.13, 0.13)), f"It is at most {show(worst, 3)}.")
+    gaps = figure(
+        "Their difference", traces, x, axis("difference", (-0.13, 0.13)), f"It is at most {show(worst, 3)}."
+    )
     caption = (
         f"λ is chosen so that both curves have the same slope at 0. They then differ by at most **{show(worst, 3)}**; "
         f"without λ, by {show(unscaled, 3)}. The swap pays because Φ, unlike σ, has a closed-form average over a Gaussian."
@@ -48,7 +52,14 @@ def latent(lab: Lab) -> Shown:
     bell = np.exp(-(z**2) / 2)
     traces = [
         area(m + s * z, bell, palette.LATENT, f"q(f★): {show(m)} ± {show(s)}", alpha=0.1),
-        area(m + s * z, bell * expit(m + s * z), palette.CLASSES[1], f"q(f★) σ(f★): {mean:.0%} of the area", 0.45, width=0),
+        area(
+            m + s * z,
+            bell * expit(m + s * z),
+            palette.CLASSES[1],
+            f"q(f★) σ(f★): {mean:.0%} of the area",
+            0.45,
+            width=0,
+        ),
         line(f, expit(f), palette.INK, "σ(f★)"),
     ]
     alt = f"A Gaussian over the latent, with mean {show(m)} and sd {show(s)}, under the sigmoid."
@@ -85,16 +96,25 @@ def monte_carlo(lab: Lab) -> Shown:
     caption = (
         f"Ten times the accuracy costs a hundred times the samples. The probit formula is off by **{small(probit)}** here, "
         "at no cost. "
-        + (f"Monte Carlo matches that at about **S = {beats[0]:,}**." if len(beats) else f"Even {_SAMPLES:,} samples do not match that.")
+        + (
+            f"Monte Carlo matches that at about **S = {beats[0]:,}**."
+            if len(beats)
+            else f"Even {_SAMPLES:,} samples do not match that."
+        )
     )
     numbers = {"samples": S, "Monte Carlo error": typical, "probit error": probit}
-    return Shown([draw.surface("laplace", q), figure("Error against quadrature", traces, x, y, alt)], caption, numbers=numbers)
+    return Shown(
+        [draw.surface("laplace", q), figure("Error against quadrature", traces, x, y, alt)],
+        caption,
+        numbers=numbers,
+    )
 
 
-_LATENT = (
-    r"q(\f_\star) = \mathcal{N}(\f_\star \mid \boldsymbol{\mu}^\top \x_\star,\ \x_\star^\top \boldsymbol{\Sigma} \x_\star)"
+_LATENT = r"q(\f_\star) = \mathcal{N}(\f_\star \mid \boldsymbol{\mu}^\top \x_\star,\ \x_\star^\top \boldsymbol{\Sigma} \x_\star)"
+_AVERAGE = (
+    r"P(\y_\star = 1) \approx \frac{1}{S} \sum_{s=1}^S \sigma(\w^{(s)\top} \x_\star)",
+    r"\w^{(s)} \sim q(\w)",
 )
-_AVERAGE = r"P(\y_\star = 1) \approx \frac{1}{S} \sum_{s=1}^S \sigma(\w^{(s)\top} \x_\star)", r"\w^{(s)} \sim q(\w)"
 VIEWS = (
     View(
         "probit",
@@ -111,5 +131,7 @@ VIEWS = (
         erratum="The slide's integral has Φ(f★) where Φ(λf★) is meant. Its final formula is right, as an approximation.",
         code=(predictive.Gaussian.latent, predictive.probit_predictive),
     ),
-    View("monte-carlo", "Monte Carlo", monte_carlo, formula=_AVERAGE, code=(predictive.monte_carlo_predictive,)),
+    View(
+        "monte-carlo", "Monte Carlo", monte_carlo, formula=_AVERAGE, code=(predictive.monte_carlo_predictive,)
+    ),
 )

@@ -39,7 +39,9 @@ def _data(lab: Lab, splits: Iterable[str]) -> list[str]:
     for split in splits:
         names = f"X{_SUFFIXES[split]}", f"y{_SUFFIXES[split]}"
         if lab.data.recipe is None or (split == "train" and s.points is not None):
-            lines += [f"{name} = {_array(part)}" for name, part in zip(names, getattr(lab.data, split), strict=True)]
+            lines += [
+                f"{name} = {_array(part)}" for name, part in zip(names, getattr(lab.data, split), strict=True)
+            ]
         else:
             shape = {key: getattr(s, key) for key in shape_controls(s.dataset)}
             options = {"n": s.n if split == "train" else HELD_OUT, "seed": s.seed, "split": split, **shape}
@@ -58,7 +60,9 @@ def script(lab: Lab, title: str, body: Iterable[str], held_out: tuple[str, ...] 
     """The data, the model and x★, followed by `body`."""
     model = {key: getattr(lab.settings, key) for key in ("prior_sd", "intercept", "features", "seed")}
     head = [f'"""BayesLab: {title}."""', "", "import numpy as np", "", "import bayeslab as bl", ""]
-    return "\n".join([*head, *_data(lab, ("train", *held_out)), f"model = dict({arguments(model)})", "", *body, ""])
+    return "\n".join(
+        [*head, *_data(lab, ("train", *held_out)), f"model = dict({arguments(model)})", "", *body, ""]
+    )
 
 
 def star_lines(label: str, fit: str = "fit") -> list[str]:

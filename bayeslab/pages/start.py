@@ -54,8 +54,14 @@ def live(lab: Lab) -> Shown:
         space.gaussian(diagonal.posterior, palette.METHODS["vi-diag"], "VI diagonal", dash="dot"),
         space.mode(laplace.mean),
     ]
-    weights = space.figure("Weight space", traces, "The posterior over the weights, and three approximations to it.")
-    act = "A table's rows cannot be edited here." if lab.data.from_table else "**Click to add a point, or drag one.**"
+    weights = space.figure(
+        "Weight space", traces, "The posterior over the weights, and three approximations to it."
+    )
+    act = (
+        "A table's rows cannot be edited here."
+        if lab.data.from_table
+        else "**Click to add a point, or drag one.**"
+    )
     truth = "grey is the true posterior, and the colours are" if lab.has_truth else "the colours are"
     caption = f"{act} In weight space, {truth} what three methods make of these {points}."
     numbers = {"points": len(lab.data.train.y), "MAP weights": laplace.mean}
@@ -86,8 +92,14 @@ PAGE = Page(
     "Start",
     (LIVE,),
     (
-        Question("Divide the prior sd by four. What happens to the length of the MAP weights?", TRENDS, _narrower_prior),
-        Question("Keep only half of the points. What happens to the posterior's width?", TRENDS, _half_the_points),
+        Question(
+            "Divide the prior sd by four. What happens to the length of the MAP weights?",
+            TRENDS,
+            _narrower_prior,
+        ),
+        Question(
+            "Keep only half of the points. What happens to the posterior's width?", TRENDS, _half_the_points
+        ),
     ),
     _script,
 )

@@ -1,0 +1,324 @@
+"""The VI page: a Gaussian q, moved and stretched until its ELBO is as high as it can be."""
+
+import numpy as np
+
+from bayeslab import predictive
+from bayeslab.analysis.approximations import kl_to_posterior
+from bayeslab.analysis.densities import SHARES, ellipse
+from bayeslab.figures import palette
+from bayeslab.figures.densities import marginal_figure, normal_curve
+from bayeslab.figures.spec import (
+    Figure,
+    around,
+    axis,
+    categories,
+    changing,
+    dots,
+    figure,
+    frame_steps,
+    growing,
+    guide,
+    line,
+    table,
+)
+from bayeslab.inference import elbo, variational
+from bayeslab.lab.lab import Lab
+from bayeslab.pages import notation
+from bayeslab.pages.page import TRENDS, Answer, Page, Question, Shown, View, show, small, trend
+from bayeslab.pages.pictures import Pictures, plus_minus
+from bayeslab.pages.script import fit_call, say, script, star_lines, star_numbers
+from bayeslab.result import Fit
+
+_FAMILIES = {"diag": ("vi-diag",), "full": ("vi-full",), "both": ("vi-diag", "vi-full")}
+_ESTIMATES = 80
+
+
+def _fits(lab: Lab) -> dict[str, Fit]:
+    return {name: lab.fit(name, **lab.vi_options()) for name in _FAMILIES[lab.settings.family]}
+
+
+def _warnings(lab: Lab, fits: dict[str, Fit]) -> list[str]:
+    return [f"{lab.label(name)}: {warning}" for name, fit in fits.items() for warning in fit.warnings]
+
+
+def _evidence(lab: Lab) -> float | None:
+    return None if lab.truth is None else lab.truth.log_evidence
+
+
+def _over_truth(draw: Pictures, fits: dict[str, Fit]) -> Figure:
+    space = draw.weights
+    rings = [
+        space.gaussian(fit.posterior, palette.METHODS[name], draw.lab.label(name))
+        for name, fit in fits.items()
+    ]
+    return space.figure(
+        "Weight space", [*space.posterior(), *rings], "Each q's ellipses over the true posterior."
+    )
+
+
+def climb(lab: Lab) -> Shown:
+    draw, fits, evidence = Pictures(lab), _fits(lab), _evidence(lab)
+    space, steps = draw.weights, frame_steps(max(len(fit.details.kl) for fit in fits.values()) - 1, 36)
+    x, ends = np.array(steps) + 1, range(1, len(steps) + 1)
+    rings, boundaries, curves, last = [], [], [], []
+    for name, fit in fits.items():
+        colour, history = palette.METHODS[name], fit.details
+        qs = [history.q(min(step, len(history.kl) - 1)) for step in steps]
+        rings.append(changing([space.rings(q) for q in qs], colour, lab.label(name), width=2))
+        lines = [draw.data.boundaries(q.sample(8 if lab.size <= 3 else 3, lab.settings.seed)) for q in qs]
+        boundaries.append(changing(lines, colour, width=1.2, opacity=0.7))
+        likelihood, kl = np.array([elbo.elbo_terms(*q, lab.model.problem) for q in qs]).T
+        curves += [
+            growing(line(x, likelihood - kl, colour, width=3), ends),
+            growing(line(x, likelihood, colour, width=1.5, dash="dot"), ends),
+            growing(line(x, -kl, colour, width=1.5, dash="dashdot"), ends),
+        ]
+        last.append(likelihood[-1] - kl[-1])
+    weights = space.figure(
+        "Weight space", [*space.posterior(), *rings], "q starts as the prior and closes on the posterior."
+    )
+    inputs = draw.data.figure(
+        "Boundaries drawn from q", [*boundaries, *draw.points()], "Boundaries drawn from q at each step."
+    )
+    styles = {"ELBO": "solid", "E[log likelihood]": "dot", "−KL to the prior": "dashdot"}
+    curves += [line([], [], palette.GREY, name, dash=dash) for name, dash in styles.items()]
+    if evidence is not None:
+        curves.append(
+            line(x[[0, -1]], [evidence] * 2, palette.INK, "true log evidence", width=1.5, dash="dash")
+        )
+    best = lab.model.laplace.log_evidence
+    floor = max(min(2.5 * best - 2, 1.1 * min(last)), 30 * best - 30)
+    alt = f"The ELBO climbs to {' and '.join(map(show, last))}."
+    y = axis("nats", (floor, -0.03 * floor))
+    progress = figure(
+        "The ELBO and its two terms",
+        curves,
+        axis("step", (1, max(x[-1], 2)), log=True),
+        y,
+        alt,
+        hold=draw.hold,
+    )
+    reached = " and ".join(
+        f"**{show(value)}** ({lab.label(name)})" for name, value in zip(fits, last, strict=True)
+    )
+    caption = f"**Press play.** q starts as the prior, and trades distance from it for fit to the data. The ELBO ends at {reached}"
+    caption += "." if evidence is None else f". It can never pass the log evidence, **{show(evidence)}**."
+    numbers = {f"{name} ELBO": fit.elbo for name, fit in fits.items()} | {"log evidence": evidence}
+    frames = [f"step {step:,}" for step in steps]
+    return Shown(
+        [weights, inputs, progress], caption, numbers=numbers, warnings=_warnings(lab, fits), frames=frames
+    )
+
+
+def predictions(lab: Lab) -> Shown:
+    draw, fits, numbers = Pictures(lab), _fits(lab), {}
+    qs, panels = {name: fit.posterior for name, fit in fits.items()}, []
+    for name, q in qs.items():
+        panels += [draw.surface(name, q, named=len(qs) == 1), draw.variance_map(name, q)]
+        numbers |= star_numbers(name, *draw.at_star(q))
+    said = " and ".join(
+        f"{lab.label(name)} gives **{plus_minus(*draw.at_star(q))}**" for name, q in qs.items()
+    )
+    caption = f"Drag x★. There, {said}{draw.truth_at_star()}"
+    grid, rows = ("abe/cde", (0.62, 0.62)) if len(qs) == 2 else ("", (1,))
+    return Shown(
+        [*panels, draw.spread_at_star(draw.beside_truth(**qs))],
+        caption,
+        grid,
+        rows,
+        numbers,
+        _warnings(lab, fits),
+    )
+
+
+def gap(lab: Lab) -> Shown:
+    draw, evidence, problem = Pictures(lab), _evidence(lab), lab.model.problem
+    fits = _fits(lab) | {"laplace": lab.tuned("laplace")}
+    bounds = {name: elbo.elbo(fit.posterior, problem) for name, fit in fits.items()}
+    traces, rows, numbers = [], [], {}
+    for i, (name, bound) in enumerate(bounds.items()):
+        colour, row = palette.METHODS[name], [lab.label(name), show(bound, 3)]
+        if evidence is not None:
+            kl = kl_to_posterior(fits[name].posterior, problem, evidence)
+            numbers |= {f"{name} gap": evidence - bound, f"{name} KL": kl}
+            row += [show(evidence - bound, 3), show(kl, 3)]
+            traces.append(line([i, i], [bound, evidence], palette.tint(colour, 0.45), width=26))
+        traces.append(dots([i], [bound], colour, size=15))
+        rows.append(row)
+    if evidence is not None:
+        traces.append(
+            guide([-0.6, len(bounds)], [evidence] * 2, f"log evidence {show(evidence, 3)}", palette.INK)
+        )
+    y = axis("ELBO", around([*bounds.values(), *([] if evidence is None else [evidence])], margin=0.15))
+    gaps = figure(
+        "Each bar is a KL",
+        traces,
+        categories("q", [row[0] for row in rows]),
+        y,
+        "Each q's ELBO, below the log evidence.",
+    )
+    head = ["q", "ELBO", "Gap to the evidence", "KL, integrated"][: len(rows[0])]
+    caption = (
+        "The last column is integrated on a grid, without the ELBO, and it equals the gap. So raising the ELBO "
+        "**is** lowering the KL, though we never need the posterior to do it."
+        if evidence is not None
+        else f"With {lab.size} weights the log evidence is out of reach, as it usually is. The higher ELBO is still the lower KL."
+    )
+    figures = table("", head, rows, colours=[palette.METHODS[name] for name in fits])
+    return Shown(
+        [_over_truth(draw, fits), gaps, figures], caption, "ab/ac", (0.7, 0), numbers, _warnings(lab, fits)
+    )
+
+
+def _estimates(lab: Lab, samples: int) -> np.ndarray:
+    q = lab.tuned(_FAMILIES[lab.settings.family][-1]).posterior
+    return variational.elbo_estimates(lab.model.problem, q, samples, _ESTIMATES, lab.settings.seed + samples)
+
+
+def noise(lab: Lab) -> Shown:
+    s, name = lab.settings, _FAMILIES[lab.settings.family][-1]
+    colour, fit, best = palette.METHODS[name], lab.fit(name, **lab.vi_options()), lab.tuned(name).elbo or 0.0
+    sizes = sorted({1, 10, 100, s.samples})
+    estimates = [_estimates(lab, size) for size in sizes]
+    jitter, sds = (
+        np.linspace(-0.25, 0.25, _ESTIMATES),
+        [float(np.std(values, ddof=1)) for values in estimates],
+    )
+    traces = [
+        dots(i + jitter, values, colour if size == s.samples else palette.GREY, size=5, opacity=0.75)
+        for i, (size, values) in enumerate(zip(sizes, estimates, strict=True))
+    ]
+    y = axis("estimate of the ELBO", (best - 4 * sds[0], best + 2 * sds[0]))
+    x = categories(
+        "samples per step S", [f"{size}: ± {small(sd)}" for size, sd in zip(sizes, sds, strict=True)]
+    )
+    traces.append(guide([-0.6, len(sizes)], [best] * 2, "its true ELBO", palette.INK))
+    strips = figure(
+        f"{_ESTIMATES} estimates for the best q",
+        traces,
+        x,
+        y,
+        "The estimates scatter less with more samples.",
+    )
+    seen = fit.details.elbo
+    traces = [
+        line(np.arange(len(seen)), seen, colour, f"S = {s.samples}", width=1),
+        guide([0, len(seen)], [best] * 2, colour=palette.INK),
+    ]
+    run = figure(
+        "What the optimiser sees",
+        traces,
+        axis("step", (0, len(seen))),
+        y,
+        "The noisy ELBO at each step of the fit.",
+    )
+    caption = (
+        f"Each step sees only an estimate of the ELBO. It is unbiased, and its sd falls as 1/√S: **{small(sds[0])}** with "
+        f"one sample and **{small(sds[-1])}** with a hundred. An estimate can pass the bound's true value; the bound cannot."
+    )
+    return Shown(
+        [strips, run], caption, numbers={"samples": sizes, "sd": sds}, warnings=_warnings(lab, {name: fit})
+    )
+
+
+def _width_ratio(lab: Lab) -> float:
+    """The diagonal q's sd for the weight across, as a share of the truth's (or of the full q's)."""
+    i, wide = lab.pair[0], lab.truth or lab.tuned("vi-full")
+    return float(np.sqrt(lab.tuned("vi-diag").cov[i, i] / wide.cov[i, i]))
+
+
+def shrink(lab: Lab) -> Shown:
+    draw, fits, (i, j) = Pictures(lab), {name: lab.tuned(name) for name in _FAMILIES["both"]}, lab.pair
+    curves = [
+        normal_curve(fit.mean[i], fit.cov[i, i], palette.METHODS[name], lab.label(name))
+        for name, fit in fits.items()
+    ]
+    span = around(ellipse(fits["vi-full"].posterior, lab.pair, SHARES[-1])[:, 0], margin=0.12)
+    marginal = marginal_figure(
+        lab.weight_names[i], lab.true_density(i), lab.label("exact"), curves, span, draw.hold
+    )
+    cov, ratio = (lab.truth or fits["vi-full"]).cov, _width_ratio(lab)
+    correlation = float(cov[i, j] / np.sqrt(cov[i, i] * cov[j, j]))
+    caption = (
+        f"These are the best q of each family. The two weights have correlation **{show(correlation)}**, and a diagonal q "
+        "cannot tilt. The KL punishes q for mass where the posterior has none, so it fits inside: its sd for "
+        f"{lab.weight_names[i]} is **{ratio:.0%}** of {'the true one' if lab.truth else 'the full q’s'}."
+    )
+    numbers = {"correlation": correlation, "width ratio": ratio}
+    return Shown([_over_truth(draw, fits), marginal], caption, numbers=numbers, warnings=_warnings(lab, fits))
+
+
+def _too_narrow(lab: Lab) -> Answer:
+    ratio = _width_ratio(lab)
+    why = f"Its sd is {ratio:.0%} of the posterior's. It matches the width of a slice, with the other weights held still."
+    return Answer(trend(1, ratio, 0.05), why)
+
+
+def _more_samples(lab: Lab) -> Answer:
+    few, many = (float(np.std(_estimates(lab, size))) for size in (4, 64))
+    return Answer(
+        trend(few, many),
+        f"Its sd goes from {small(few)} to {small(many)}: about a quarter, for 16 times the work.",
+    )
+
+
+def _script(lab: Lab) -> str:
+    body = []
+    for name in _FAMILIES[lab.settings.family]:
+        body += [
+            f"fit = {fit_call(name, lab.vi_options())}",
+            say(f"{name} ELBO", "fit.elbo"),
+            *star_lines(name),
+        ]
+    return script(lab, "variational inference", body)
+
+
+def _effort(lab: Lab) -> float:
+    return 2 * lab.settings.vi_steps * lab.settings.samples
+
+
+_CONTROLS = "family", "vi_rate", "vi_steps", "samples"
+_ELBO = r"\mathcal{L}(\vnu) = \mathbb{E}_{q}[\log p(\yy \mid \w, \X)] - \mathrm{KL}\big(q(\w; \vnu) \,\|\, p(\w)\big)"
+_DRAW = r"\w = \vmu + \vL \boldsymbol{\epsilon},\ \ \boldsymbol{\epsilon} \sim \mathcal{N}(\boldsymbol{0}, \boldsymbol{I})"
+_GAP = r"\log p(\yy \mid \X) - \mathcal{L}(\vnu) = \mathrm{KL}\big(q(\w; \vnu) \,\|\, p(\w \mid \yy, \X)\big) \ge 0"
+_ESTIMATE = (
+    r"\mathbb{E}_{q}[\log p(\yy \mid \w, \X)] \approx \frac{1}{S} \sum_{s=1}^S \log p(\yy \mid \w^{(s)}, \X)"
+)
+_SHAPES = (
+    r"\text{diagonal: } q = \mathcal{N}\big(\vmu, \operatorname{diag}(\vsigma_i^2)\big)",
+    r"\text{full: } q = \mathcal{N}(\vmu, \vL \vL^\top)",
+)
+_ERRATUM = "The slides write σ²I and LᵀL. Here each weight has its own σᵢ, and the covariance is LLᵀ, so that w = μ + Lε."
+_STEP = variational.elbo_estimate, elbo.kl_to_prior, variational.ascent_step
+PAGE = Page(
+    "vi",
+    "VI",
+    (
+        View("fit", "Climbing the ELBO", climb, _CONTROLS, (), (_ELBO, _DRAW), _ERRATUM, _STEP, _effort),
+        View("gap", "The gap", gap, _CONTROLS, (), (_GAP,), "", (elbo.elbo_terms, kl_to_posterior), _effort),
+        View("noise", "Noise", noise, _CONTROLS, (), (_ESTIMATE, _DRAW), "", _STEP[:1], _effort),
+        View("shrink", "Too narrow", shrink, (), (), _SHAPES, _ERRATUM, (variational.cholesky_factor,)),
+        View(
+            "predictive",
+            "Predictions",
+            predictions,
+            _CONTROLS,
+            formula=(notation.PREDICTIVE, notation.VARIANCE),
+            code=(predictive.Gaussian.latent, predictive.gaussian_moments),
+            effort=_effort,
+        ),
+    ),
+    (
+        Question(
+            "Compared with the posterior, how wide is the best diagonal q along the weight drawn across?",
+            ("Narrower", "Within 5%", "Wider"),
+            _too_narrow,
+        ),
+        Question(
+            "Go from 4 samples per step to 64. What happens to the noise in the ELBO's estimate?",
+            TRENDS,
+            _more_samples,
+        ),
+    ),
+    _script,
+)
