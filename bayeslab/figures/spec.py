@@ -67,7 +67,8 @@ def dots(
     size: Any = 9,
     **rest: Any,
 ) -> Trace:
-    rim = {} if symbol.endswith("open") or np.ndim(size) == 0 and size < 6 else {"color": PAPER, "width": 1}
+    bare = symbol.endswith("open") or (isinstance(size, int) and size < 6)
+    rim = {"width": 1.5 * symbol.endswith("open")} if bare else {"color": PAPER, "width": 1}
     marker = {"color": colour, "symbol": symbol, "size": size, "line": rim}
     return _trace("scatter", x, y, name, mode="markers", marker=marker, **rest)
 

@@ -45,22 +45,23 @@ class Cache:
             if running is None:
                 mine = self._running[key] = Future()
         if running is not None:
-            return running.result()
+            interrupted = not isinstance(running.exception(), Exception | None)  # Its visitor moved on.
+            return self.get(key, compute) if interrupted else running.result()
         try:
             value = compute()
-            self._keep(key, value)
-            mine.set_result(value)
-            return value
         except BaseException as error:
-            mine.set_exception(error)
-            raise
-        finally:
             with self._lock:
                 del self._running[key]
+            mine.set_exception(error)
+            raise
+        self._keep(key, value)
+        mine.set_result(value)
+        return value
 
     def _keep(self, key: Hashable, value: Any) -> None:
         size = size_of(value) + _OVERHEAD
         with self._lock:
+            del self._running[key]
             self._kept[key] = value, size
             self.size += size
             while self.size > self.limit and len(self._kept) > 1:

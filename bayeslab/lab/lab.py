@@ -70,6 +70,22 @@ class Lab:
         return log_joint_at(W, self.model.problem._replace(prior_sd=jax.device_put(np.float64(np.inf))))
 
     @property
+    def notes(self) -> tuple[str, ...]:
+        """What a visitor should know about these data, on every page."""
+        notes, y = list(self.data.notes), self.data.train.y
+        if len(y) and (y.min() == 1 or y.max() == 0):
+            notes.append(
+                f"Every training point is of class {y[0]:.0f}, so only the prior says where the other class lies."
+            )
+        elif 0 < len(y) <= self.size:
+            notes.append(f"With {len(y)} points for {self.size} weights, most of what you see is the prior.")
+        if not self.has_truth:
+            notes.append(
+                f"With {self.size} weights the posterior cannot be integrated exactly. The sidebar can run a long NUTS reference in its place."
+            )
+        return tuple(notes)
+
+    @property
     def held_out_warnings(self) -> list[str]:
         if not self.data.scored_on_training:
             return []

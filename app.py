@@ -1,0 +1,7 @@
+"""BayesLab. Run with: streamlit run app.py"""
+
+import streamlit as st
+
+from bayeslab.ui import server
+
+app = st.App(server.main, **server.parts())

@@ -1,0 +1,38 @@
+"""The two pieces of the page that the browser draws: the board of charts, and the link button."""
+
+from collections.abc import Callable
+from typing import Any
+
+import streamlit as st
+
+from bayeslab.lab.settings import CONTROLS
+from bayeslab.ui import assets, state
+
+
+@st.cache_resource(show_spinner=False)
+def _component(name: str) -> Callable[..., Any]:
+    return st.components.v2.component(f"bayeslab_{name}", js=assets.loader(name), isolate_styles=False)
+
+
+def _touched() -> None:
+    """Apply a click or a drag. Its values are text, and are checked just as a link's are."""
+    touch = st.session_state["board"].get("touch")
+    try:
+        st.session_state["touches"] = int(touch["id"])
+        changes = {
+            key: None if text is None and key == "points" else CONTROLS[key].read(text)
+            for key, text in touch["set"].items()
+        }
+    except (AttributeError, KeyError, TypeError, ValueError):
+        return
+    state.update(**changes)
+
+
+def board(drawn: bytes) -> None:
+    """Show a view that `drawing.serialise` has made. `ack` tells the browser which of its touches it includes."""
+    data = b'{"ack":%d,"board":%b}' % (st.session_state.get("touches", 0), drawn)
+    _component("board")(key="board", data=data, on_touch_change=_touched)
+
+
+def copy_link(projector: bool) -> None:
+    _component("link")(key="link", data=b"projector" if projector else b"desk", width="content")

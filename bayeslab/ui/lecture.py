@@ -1,0 +1,51 @@
+"""The banner of a tour stop, and of projector mode."""
+
+import streamlit as st
+
+from bayeslab.pages import tour
+from bayeslab.pages.page import Page, View
+from bayeslab.ui import components, state, widgets
+
+
+def _step(label: str, icon: str, key: str, to: int, **style: str) -> None:
+    """Presentation clickers send Page Up and Page Down."""
+    stops = tour.stops()
+    there = stops[to : to + 1] if to >= 0 else ()
+    st.button(
+        label, label, on_click=state.visit, args=there, disabled=not there, icon=icon, shortcut=key, **style
+    )  # type: ignore[arg-type]
+
+
+def _contents(at: int) -> None:
+    stops = tour.stops()
+    fold = st.popover(f"{at + 1} of {len(stops)}", key=f"contents at {at}", on_change="rerun")
+    if not fold.open:
+        return
+    with fold, st.container(gap=None, width=360):
+        for i, stop in enumerate(stops):
+            if stop.section and (i == 0 or stop.section != stops[i - 1].section):
+                st.markdown(f"**{widgets.plain(stop.section)}**")
+            label = widgets.plain(f"{i + 1}. {stop.title}")
+            st.button(
+                label, f"stop {i}", on_click=state.visit, args=(stop,), type="tertiary", disabled=i == at
+            )
+
+
+def banner(page: Page, view: View, stop: tour.Stop | None) -> None:
+    projector = state.settings().projector
+    with st.container(key="banner", horizontal=True, vertical_alignment="center", gap="xsmall"):
+        st.title(widgets.plain(stop.title if stop else f"{page.title}: {view.title}"), anchor=False)
+        if stop:
+            at = tour.stops().index(stop)
+            _step("Previous", ":material/chevron_left:", "PageUp", at - 1)
+            _contents(at)
+            _step(
+                "Next", ":material/chevron_right:", "PageDown", at + 1, type="primary", icon_position="right"
+            )
+        if projector:
+            components.copy_link(projector=True)
+            st.button("Reset", icon=":material/restart_alt:", on_click=state.reset)
+        leave = {"projector": False} if projector else {"stop": ""}
+        st.button("Leave", icon=":material/close:", on_click=state.update, kwargs=leave, type="tertiary")
+    if stop and stop.see:
+        st.markdown(widgets.plain(stop.see))

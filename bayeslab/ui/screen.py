@@ -1,0 +1,111 @@
+"""One run of the app: find the page, read the link, and lay out the controls, the board and the text."""
+
+import streamlit as st
+
+from bayeslab.errors import InputError
+from bayeslab.lab.links import write_link
+from bayeslab.pages import PAGES, tour
+from bayeslab.pages.notation import latex
+from bayeslab.pages.page import Page, View
+from bayeslab.ui import components, drawing, lecture, self_study, sidebar, state, warmup, widgets
+
+_ABOUT = (
+    "A lecture on Bayesian classification that you can touch. With two or three weights the true posterior can be "
+    "computed, so every approximation is drawn over the truth, and scored against it."
+)
+
+
+def _drawn_by_main() -> None:
+    """Every page is drawn by `main`, so that widgets keep their place from one page to the next."""
+
+
+def _navigate() -> Page:
+    links = {
+        slug: st.Page(_drawn_by_main, title=page.title, url_path=slug or "start", default=not slug)
+        for slug, page in PAGES.items()
+    }
+    page = PAGES[st.navigation(list(links.values()), position="top").url_path]
+    state.arrive_at(page.slug)
+    if (slug := state.next_page()) is not None:
+        st.switch_page(links[slug], query_params=write_link(state.settings()))
+    if state.settings().view not in ("", *(view.slug for view in page.views)):
+        notes = [
+            *state.notes(),
+            f"The link sets view to “{state.settings().view}”, but this page has no such view.",
+        ]
+        state.update(view="")
+        st.session_state["notes"] = notes
+    state.mirror_in_link()
+    return page
+
+
+def _heading(page: Page, view: View) -> None:
+    key = f"view of {page.slug}"
+    with st.container(key="heading", horizontal=True, vertical_alignment="center"):
+        st.title(page.title if page.slug else "BayesLab", anchor=False, width="content")
+        if len(page.views) > 1:
+            widgets.hold(key, view.slug)
+            titles = {each.slug: each.title for each in page.views}
+            st.segmented_control(
+                "View",
+                list(titles),
+                required=True,
+                format_func=titles.__getitem__,
+                key=key,
+                on_change=lambda: state.update(view=st.session_state[key], stop=""),
+                label_visibility="collapsed",
+            )
+        else:
+            st.button(
+                "Start the lecture",
+                type="primary",
+                icon=":material/play_arrow:",
+                on_click=state.visit,
+                args=tour.stops()[:1],
+            )
+    if not page.slug:
+        st.markdown(_ABOUT)
+
+
+def _board(page: Page, view: View) -> tuple[str, ...]:
+    """Draw the view, or say why not. Returns its formulas with the current numbers in them."""
+    status = st.container(key="status").empty()
+    if not warmup.done.is_set():
+        status.markdown("The engine is warming up, so a first picture may take a few seconds…")
+    try:
+        drawn = drawing.draw(page, view, drawing.lab_for(state.settings()), status.markdown)
+    except InputError as error:
+        status.empty()
+        st.warning(widgets.plain(str(error)), icon=":material/info:")
+        return ()
+    status.empty()
+    components.board(drawn.board)
+    return drawn.formula
+
+
+def main() -> None:
+    page = _navigate()
+    s = state.settings()
+    view, stop = page.view(s.view), tour.find(s.stop)
+    st.set_page_config(f"{page.title} · BayesLab" if page.slug else "BayesLab", "📈", "wide")
+    if not s.projector:
+        sidebar.show(page)
+    with st.container(key="top"):
+        for note in state.notes():
+            st.warning(widgets.plain(note), icon=":material/link_off:")
+        if stop or s.projector:
+            lecture.banner(page, view, stop)
+        else:
+            _heading(page, view)
+        if s.projector:
+            widgets.row(stop.move if stop else view.controls or ("n", "prior_sd") * page.uses_shared_data)
+        elif view.controls:
+            widgets.row(view.controls, view.more)
+    formulas = (*_board(page, view), *view.formula)
+    st.container(key="formula").markdown(
+        " &emsp; ".join(rf"$\displaystyle {latex(formula)}$" for formula in formulas)
+    )
+    if view.erratum:
+        st.caption(f":material/edit_note: {view.erratum}")
+    if not s.projector:
+        self_study.show(page, view)

@@ -1,0 +1,86 @@
+"""One visitor's settings. They live in the session, and are mirrored in the link after every change."""
+
+from dataclasses import replace
+from typing import Any
+
+import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+from bayeslab.lab.links import left_out_of_link, read_link, write_link
+from bayeslab.lab.settings import Settings
+from bayeslab.pages import tour
+
+
+def settings() -> Settings:
+    return st.session_state.get("settings") or Settings()
+
+
+def adopt(new: Settings, page: str | None = None) -> None:
+    """Replace the settings, and go to another page if one is named."""
+    st.session_state["settings"], st.session_state["notes"] = new, []
+    if page is not None:
+        st.session_state["next page"] = page
+
+
+def update(**changes: Any) -> None:
+    adopt(replace(settings(), **changes))
+
+
+def reset() -> None:
+    """Back to the tour stop's settings, or else to the defaults. An uploaded table stays on offer."""
+    old = settings()
+    if stop := tour.find(old.stop):
+        visit(stop)
+    else:
+        adopt(Settings(view=old.view, projector=old.projector, table=old.table))
+
+
+def visit(stop: tour.Stop) -> None:
+    old = settings()
+    adopt(replace(stop.settings, projector=old.projector, table=old.table), stop.page)
+
+
+def notes() -> list[str]:
+    """What was wrong with the link that opened this page, until the next change."""
+    return st.session_state.get("notes", [])
+
+
+def _open_link(query: dict[str, str]) -> None:
+    old, (new, problems) = settings(), read_link(query)
+    stop, page = tour.find(new.stop), None
+    if stop and "dataset" not in query:  # The short form, ?stop=name. Other keys beside it still count.
+        (new, problems), page = read_link({**stop.query, **query}), stop.page
+    elif new.stop and not stop:
+        new, problems = (
+            replace(new, stop=""),
+            [*problems, f"The link sets stop to “{new.stop}”, but the tour has no such stop."],
+        )
+    if left_out_of_link(old) and (new.dataset, new.points) == (old.dataset, None):
+        new = replace(new, points=old.points)
+    adopt(replace(new, table=old.table), page)
+    st.session_state["notes"] = problems
+
+
+def arrive_at(page: str) -> None:
+    """Read the link on a first visit and on Back or Forward. On the way to another page, carry the settings."""
+    context, query, last = get_script_run_ctx(), st.query_params.to_dict(), st.session_state.get("page")
+    st.session_state["page"] = page
+    if st.session_state.get("next page") == page:
+        del st.session_state["next page"]
+    elif last is None or getattr(context, "is_history_navigation", False) or (last != page and query):
+        _open_link(query)
+    elif last != page:
+        st.session_state.pop("next page", None)
+        update(view="", stop="")
+
+
+def next_page() -> str | None:
+    """The page to switch to, if it is not this one."""
+    if st.session_state.get("next page") == st.session_state["page"]:
+        del st.session_state["next page"]
+    return st.session_state.get("next page")
+
+
+def mirror_in_link() -> None:
+    if (link := write_link(settings())) != st.query_params.to_dict():
+        st.query_params.from_dict(link)

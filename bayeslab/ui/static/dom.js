@@ -1,0 +1,37 @@
+// Small helpers for building the page. Text always goes in as text, never as HTML.
+
+export function element(tag, className, ...children) {
+  const node = document.createElement(tag);
+  if (className) node.className = className;
+  node.append(...children);
+  return node;
+}
+
+export function button(label, onclick, title) {
+  const node = Object.assign(element("button", "lab-button", label), { type: "button", onclick });
+  if (title) node.title = node.ariaLabel = title;
+  return node;
+}
+
+/** Figures escape &, < and > for Plotly's sake. This gives back the words. */
+export const unescaped = (text = "") => text.replaceAll("&lt;", "<").replaceAll("&gt;", ">").replaceAll("&amp;", "&");
+
+const loading = {};
+
+function load(tag, attributes) {
+  return new Promise((resolve, reject) => {
+    document.head.append(Object.assign(document.createElement(tag), attributes, { onload: resolve, onerror: reject }));
+  });
+}
+
+export function loadStyles() {
+  return (loading.styles ??= load("link", { rel: "stylesheet", href: new URL("lab.css", import.meta.url) }));
+}
+
+export function loadPlotly() {
+  loading.plotly ??= load("script", { src: new URL("plotly.min.js", import.meta.url) }).catch((error) => {
+    delete loading.plotly; // The next board tries again.
+    throw error;
+  });
+  return loading.plotly;
+}

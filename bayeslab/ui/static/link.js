@@ -1,0 +1,44 @@
+// The "Copy link" button. It is on every page before the board is, so it also prepares the page.
+
+import { button, loadPlotly, loadStyles } from "./dom.js";
+
+// Streamlit adds a history entry whenever the link changes. Back should undo a page or a stop, not a slider.
+const push = history.pushState.bind(history);
+let arrived = 0;
+history.pushState = (state, unused, url) => {
+  const [from, to] = [new URL(location.href), new URL(url, location.href)];
+  const samePage = from.pathname === to.pathname;
+  const newStop = to.searchParams.has("stop") && to.searchParams.get("stop") !== from.searchParams.get("stop");
+  if (samePage && (!newStop || performance.now() - arrived < 300)) return history.replaceState(state, unused, url);
+  arrived = performance.now();
+  return push(state, unused, url);
+};
+
+async function copy(text) {
+  try {
+    await navigator.clipboard.writeText(text);
+    return true;
+  } catch {
+    // There is no clipboard API over plain HTTP, which is how many classrooms are served.
+    const box = Object.assign(document.createElement("textarea"), { value: text });
+    document.body.append(box);
+    box.select();
+    const copied = document.execCommand("copy");
+    box.remove();
+    return copied;
+  }
+}
+
+export default function ({ parentElement, data }) {
+  loadStyles();
+  loadPlotly().catch(() => {}); // The board reports it.
+  document.documentElement.classList.toggle("lab-projector", new TextDecoder().decode(data) === "projector");
+  if (parentElement.querySelector(".lab-copy")) return;
+  const control = button("Copy link", async () => {
+    if (await copy(location.href)) control.textContent = "Copied ✓";
+    else prompt("Copy this link:", location.href);
+    setTimeout(() => (control.textContent = "Copy link"), 1500);
+  });
+  control.classList.add("lab-copy");
+  parentElement.append(control);
+}

@@ -1,0 +1,98 @@
+"""A widget for any setting. The settings are the truth, and a widget only shows and changes them."""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+import streamlit as st
+
+from bayeslab.lab.controls import Choice, Counter, Ladder, Slider, Switch
+from bayeslab.lab.settings import CONTROLS, Settings
+from bayeslab.ui import state
+
+_MOST_BUTTONS = 3
+
+
+def plain(text: str) -> str:
+    """Text that Markdown will show as it is, with no links, formulas, icons or colours made from it."""
+    escaped = re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", " ".join(text.split()))
+    # Streamlit finds addresses, :icons: and arrows after it has read the escapes. A word joiner hides them.
+    return re.sub(r"(\\[:@<>~-]|(?<=www)\\\.)", "\u2060\\1\u2060", escaped, flags=re.IGNORECASE)
+
+
+def applies(key: str, s: Settings) -> bool:
+    """Whether a control has any effect, given the other settings."""
+    return {
+        "rate": s.optimiser == "gradient",
+        "leapfrog": s.sampler == "hmc",
+        "w0": s.intercept,
+        "n": s.points is None and s.dataset != "drawn",
+    }.get(key, True)
+
+
+def _changed(key: str) -> None:
+    control = CONTROLS[key]
+    try:
+        value = control.read(control.write(st.session_state[key]))
+    except (TypeError, ValueError):  # An emptied box. The setting stays, and the box shows it again.
+        return
+    if key == "dataset":
+        state.adopt(state.settings().with_dataset(value))
+    else:
+        state.update(**{key: value}, **({"tuning": "hand"} if key in ("step_size", "leapfrog") else {}))
+
+
+def hold(key: str, value: Any) -> None:
+    """Make a widget show this value. Setting it needlessly would pull a slider out of a visitor's hand."""
+    if st.session_state.get(key) != value:
+        st.session_state[key] = value
+
+
+def control(key: str, only: Iterable[str] | None = None, **style: Any) -> None:
+    """`only` limits a choice to some of its options."""
+    s, kind = state.settings(), CONTROLS[key]
+    value = getattr(s, key)
+    hold(key, value)
+    common = {
+        "key": key,
+        "help": kind.help,
+        "on_change": _changed,
+        "args": (key,),
+        "disabled": not applies(key, s),
+        **style,
+    }
+    if isinstance(kind, Slider):
+        st.slider(kind.label, kind.low, kind.high, step=kind.step, format="%g", **common)
+    elif isinstance(kind, Ladder):
+        st.select_slider(kind.label, sorted({*kind.rungs, value}), format_func="{:,g}".format, **common)
+    elif isinstance(kind, Counter):
+        st.number_input(kind.label, int(kind.low), int(kind.high), **common)
+    elif isinstance(kind, Switch):
+        st.toggle(kind.label, **common)
+    elif isinstance(kind, Choice):
+        options = [slug for slug in kind.options if only is None or slug in only or slug == value]
+        if len(kind.options) <= _MOST_BUTTONS:
+            st.segmented_control(
+                kind.label, options, required=True, format_func=kind.options.__getitem__, **common
+            )
+        else:
+            st.selectbox(
+                kind.label, options, format_func=kind.options.__getitem__, filter_mode=None, **common
+            )
+
+
+def has_widget(key: str) -> bool:
+    return isinstance(CONTROLS.get(key), Slider | Ladder | Counter | Switch | Choice)
+
+
+def row(keys: Iterable[str], more: Iterable[str] = ()) -> None:
+    """Controls side by side, which wrap on a narrow screen. `more` fold away."""
+    with st.container(key="controls", horizontal=True, vertical_alignment="center", gap="medium"):
+        for key in keys:
+            control(key)
+        if more:
+            fold = st.popover("More", icon=":material/tune:", key="more", on_change="rerun")
+            if fold.open:
+                with fold:
+                    for key in more:
+                        control(key, width=280)
