@@ -164,3 +164,7 @@ class PointList(Control):
 
     def write(self, value: tuple[Point, ...]) -> str:
         return "~".join(f"{x1:g}_{x2:g}_{label}" for x1, x2, label in value)
+
+
+def setting(default: Any, control: Control) -> Any:
+    return field(default=default, metadata={"control": control})

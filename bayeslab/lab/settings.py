@@ -4,7 +4,7 @@ A link leaves out what is at its default. So names, slugs, defaults and presets 
 and old links open a different picture.
 """
 
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from bayeslab.data.tables import Table
@@ -19,7 +19,9 @@ from bayeslab.lab.controls import (
     Slider,
     Slug,
     Switch,
+    setting,
 )
+from bayeslab.lab.study_settings import StudySettings
 
 DATASETS = {
     "overlap": "Overlapping blobs",
@@ -44,10 +46,6 @@ METHODS = {
     "exact": "Exact",
 }
 SAMPLERS = {"metropolis": "Metropolis", "hmc": "HMC", "nuts": "NUTS"}
-
-
-def setting(default: Any, control: Control) -> Any:
-    return field(default=default, metadata={"control": control})
 
 
 def _place(label: str) -> Any:
@@ -78,7 +76,7 @@ class ModelSettings(DataSettings):
 
 
 @dataclass(frozen=True)
-class Settings(ModelSettings):
+class Settings(StudySettings, ModelSettings):
     view: str = setting("", Slug("View"))
     stop: str = setting("", Slug("Tour stop"))
     projector: bool = setting(False, Switch("Projector mode"))

@@ -63,6 +63,6 @@ def loader(module: str) -> str:
     """A component's whole script: it hands over to a module in `static`, which the browser has cached."""
     base = json.dumps(f"{base_path()}/") if base_path() else '"."'
     return (
-        f'const url = new URL("{FOLDER}/{version()}/{module}.js", new URL({base}, location.href));'
+        f'const url = new URL("{FOLDER}/{version()}/{module}.js", new URL({base}, location.href));\n'
         "export default (component) => { import(url.href).then((module) => module.default(component)); };"
     )

@@ -32,12 +32,17 @@ def _weights() -> None:
         return
     if lab.size > 2:
         pair = {"across": lab.pair[0] + first, "up": lab.pair[1] + first}
-        with st.container(horizontal=True):
+        with st.container(horizontal=True, wrap=False, gap="xsmall"):
             for key, other in (("across", "up"), ("up", "across")):
                 widgets.hold(key, pair[key])
                 changed = {"on_change": _pair_changed, "args": (key, other, pair)}
                 st.selectbox(
-                    f"Weight {key}", list(names), format_func=names.__getitem__, key=key, width=115, **changed
+                    f"Weight {key}",
+                    list(names),
+                    format_func=names.__getitem__,
+                    key=key,
+                    width="stretch",
+                    **changed,
                 )  # type: ignore[call-overload]
     if lab.size > MOST_WEIGHTS:
         widgets.control("reference")
@@ -57,9 +62,9 @@ def _data_and_model() -> None:
         )
     widgets.control("n")
     widgets.control("prior_sd")
-    with st.container(horizontal=True):
-        widgets.control("features", width=125)
-        widgets.control("seed", width=120)
+    with st.container(horizontal=True, wrap=False, gap="xsmall"):
+        widgets.control("features")
+        widgets.control("seed", width=122)
     widgets.control("intercept")
     _weights()
     if keys := shape_controls(s.dataset):
