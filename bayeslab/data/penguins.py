@@ -11,7 +11,11 @@ CREDIT = (
 )
 
 
+def file() -> bytes:
+    return files("bayeslab.data").joinpath("penguins.csv").read_bytes()
+
+
 @cache
 def load() -> Table:
     """Bill and flipper lengths of Adélie (class 0) and Chinstrap (class 1) penguins."""
-    return read_table(files("bayeslab.data").joinpath("penguins.csv").read_bytes())
+    return read_table(file())

@@ -1,5 +1,11 @@
 """How large a file may be, and the refusals that say so."""
 
+from collections.abc import Sequence
+
+import numpy as np
+
+from bayeslab.arrays import Floats
+from bayeslab.data.tables.cells import quote
 from bayeslab.errors import InputError
 
 MB = 1024 * 1024
@@ -14,6 +20,8 @@ MAX_LINES = MAX_ROWS + 200
 # Spreadsheets can save empty cells all the way to their last row and column.
 SPREADSHEET_ROWS = 1_048_576
 SPREADSHEET_COLUMNS = 16_384
+# For the app alone: `read_table` takes any finite number.
+LARGEST_DRAWN, SMALLEST_SPREAD = 1e15, 1e-15
 
 
 def too_many_rows() -> InputError:
@@ -39,3 +47,13 @@ def check_cells(count: int) -> None:
         raise InputError(
             f"The table spans more than {MAX_CELLS:,} cells, which is the limit. Delete its empty columns."
         )
+
+
+def check_drawable(X: Floats, columns: Sequence[str]) -> None:
+    for values, name in zip(X.T, columns, strict=True):
+        if np.abs(values).max() > LARGEST_DRAWN:
+            raise InputError(f"{quote(name)} has numbers beyond ±10¹⁵, too large to draw. Use larger units.")
+        if 0 < np.ptp(values) < SMALLEST_SPREAD:
+            raise InputError(
+                f"{quote(name)} varies by less than 10⁻¹⁵, too little to draw. Use smaller units."
+            )

@@ -1,0 +1,137 @@
+"""A page's data, draws, predictions and metrics as CSV."""
+
+import codecs
+import csv
+import io
+import math
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.special import expit
+
+from bayeslab.data.generators import SPLITS
+from bayeslab.evaluation import scores
+from bayeslab.evaluation.calibration import ece, fit_temperature
+from bayeslab.evaluation.classification import ClassificationReport, classification_report, roc_curve
+from bayeslab.lab.lab import Lab
+from bayeslab.lab.settings import SAMPLERS
+from bayeslab.result import Fit
+
+DRAWS = 1000  # From a fit that has none of its own.
+# A spreadsheet set to another separator starts a new cell after each semicolon, quoted or not.
+_FORMULA = re.compile(r"(^|[;\t\r\n])(?=[\s\"]*[=+\-@＝＋－＠])")
+_NUMBER = re.compile(r"[+-]?[0-9]+(\.[0-9]+)?")
+
+
+class Result(NamedTuple):
+    """One of the fits that a page shows."""
+
+    name: str
+    fit: Fit
+    temperatures: tuple[float, ...] = (1.0,)
+
+
+def results(lab: Lab, page: str) -> list[Result]:
+    """The fits behind a page, with the visitor's own tuning where the page has controls for it."""
+    s = lab.settings
+    if page == "map":
+        return [Result(lab.label("map"), lab.fit("map", **lab.optimiser_options()))]
+    if page == "vi":
+        names = [f"vi-{family}" for family in ("diag", "full") if s.family in (family, "both")]
+        return [Result(lab.label(name), lab.fit(name, **lab.vi_options())) for name in names]
+    if page == "mcmc":
+        return [Result(SAMPLERS[s.sampler], lab.fit(s.sampler, **lab.sampler_options()))]
+    if page == "calibration":
+        logits, objective = lab.test_logits(s.method, "validation"), s.objective.replace("-", "_")
+        fitted = fit_temperature(lab.data.validation.y, logits, objective, s.bins).temperature
+        temperatures = tuple(dict.fromkeys((1.0, s.temperature, float(fitted))))
+        return [Result(lab.label(s.method), lab.tuned(s.method), temperatures)]
+    best = "exact" if lab.has_truth else "laplace"
+    names = {"": [best], "model": [best], "data": ["map"], "laplace": ["laplace"]}.get(page, lab.methods)
+    return [Result(lab.label(name), lab.tuned(name)) for name in names]
+
+
+def as_text(name: str) -> str:
+    """A name that no spreadsheet will run: an apostrophe goes before whatever could start a formula."""
+    return name if _NUMBER.fullmatch(name) else _FORMULA.sub(r"\1'", name)
+
+
+def _csv(head: Sequence[str], rows: Iterable[Sequence[Any]]) -> bytes:
+    """Numbers are in full, and an undefined one is empty. Excel needs the byte-order mark to read UTF-8."""
+
+    def cell(value: Any) -> Any:
+        if isinstance(value, str):
+            return as_text(value)
+        return "" if value is None or math.isnan(value) else value
+
+    file = io.StringIO()
+    writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
+    writer.writerow(map(cell, head))
+    writer.writerows(map(cell, row) for row in rows)
+    return codecs.BOM_UTF8 + file.getvalue().encode()
+
+
+def _inputs(lab: Lab) -> tuple[str, str]:
+    return lab.data.axes if lab.data.from_table else ("x1", "x2")
+
+
+def data_csv(lab: Lab) -> bytes:
+    """The points of each split, in the data's own units. `read_table` reads the file back."""
+    data = lab.data
+    rows = (
+        [*x, split, data.classes[int(y)] if y in (0, 1) else "", int(y) if y in (0, 1) else y]
+        for split in (SPLITS[:1] if data.scored_on_training else SPLITS)
+        for x, y in zip(*(part.tolist() for part in getattr(data, split)), strict=True)
+    )
+    return _csv([*_inputs(lab), "split", "class", "y"], rows)
+
+
+def draws_csv(lab: Lab, shown: Sequence[Result]) -> bytes:
+    """A sampler's own chains, MAP's one point, or independent draws from any other fit."""
+
+    def chains(fit: Fit) -> list[list[list[float]]]:
+        if fit.draws is not None:
+            return fit.draws.tolist()
+        return [fit.posterior.sample(1 if fit.method == "map" else DRAWS, lab.settings.seed).tolist()]
+
+    rows = (
+        [result.name, c, d, *w]
+        for result in shown
+        for c, chain in enumerate(chains(result.fit), 1)
+        for d, w in enumerate(chain, 1)
+    )
+    first = 0 if lab.settings.intercept else 1
+    return _csv(["method", "chain", "draw", *(f"w{first + i}" for i in range(lab.size))], rows)
+
+
+def _forecasts(lab: Lab, shown: Sequence[Result]) -> Iterator[tuple[Result, float, np.ndarray]]:
+    for result in shown:
+        logits = result.fit.predict_logits(lab.data.test.X)
+        for temperature in result.temperatures:
+            yield result, temperature, logits / temperature
+
+
+def predictions_csv(lab: Lab, shown: Sequence[Result]) -> bytes:
+    """P(y=1|x) at each test point, and the decision at the current threshold."""
+    (X, y), threshold = lab.data.test, lab.settings.threshold
+    rows = (
+        [result.name, temperature, *row, int(row[-1] > threshold)]
+        for result, temperature, logits in _forecasts(lab, shown)
+        for row in np.column_stack([X, y, logits, expit(logits)]).tolist()
+    )
+    return _csv(["method", "temperature", *_inputs(lab), "y", "logit", "p", "predicted"], rows)
+
+
+def metrics_csv(lab: Lab, shown: Sequence[Result]) -> bytes:
+    """A row of test scores for each fit, with whatever should stop a reader trusting them."""
+    s, y, rows = lab.settings, lab.data.test.y, []
+    for (name, fit, _), temperature, logits in _forecasts(lab, shown):
+        p = expit(logits)
+        decisions = s.threshold, *classification_report(y, p, s.threshold), roc_curve(y, p).auc
+        losses = scores.log_loss_from_logits(y, logits), scores.brier(y, p), ece(y, p, s.bins), s.bins
+        warnings = " ".join([*fit.warnings, *lab.held_out_warnings])
+        rows.append([name, temperature, *decisions, *losses, fit.log_evidence, fit.elbo, warnings])
+    head = ["method", "temperature", "threshold", *ClassificationReport._fields, "auc"]
+    return _csv([*head, "log_loss", "brier", "ece", "bins", "log_evidence", "elbo", "warnings"], rows)
