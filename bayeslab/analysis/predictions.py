@@ -6,6 +6,8 @@ from scipy.special import expit, log_expit, logit, ndtr
 from bayeslab.arrays import Floats
 from bayeslab.predictive import Gaussian, Particles, Posterior
 
+_BLUR = 0.2  # In sds of the latent.
+
 
 def thinned(posterior: Posterior, most: int) -> Posterior:
     """At most this many particles, at even steps through the mass. Enough for a picture, and quicker."""
@@ -24,6 +26,18 @@ def probability_histogram(posterior: Posterior, phi: Floats, edges: Floats) -> F
     if s == 0:
         return np.histogram(expit(m), edges)[0].astype(float)
     return np.diff(ndtr((logit(edges) - m) / s))
+
+
+def smooth_histogram(posterior: Posterior, phi: Floats, edges: Floats) -> Floats:
+    """`probability_histogram` for a picture. A grid's nodes fall in stripes, so each is blurred a little in f."""
+    if isinstance(posterior, Gaussian):
+        return probability_histogram(posterior, phi, edges)
+    f = posterior.W @ phi
+    mean = posterior.mass @ f
+    sd = max(np.sqrt(posterior.mass @ (f - mean) ** 2), 1e-12)
+    mass, cuts = np.histogram(np.clip((f - mean) / sd, -8, 8), 400, (-8, 8), weights=posterior.mass)
+    centres = (cuts[1:] + cuts[:-1]) / 2 * np.sqrt(1 - _BLUR**2)  # Pulled in, so that the variance is kept.
+    return mass @ np.diff(ndtr(((logit(edges) - mean) / sd - centres[:, None]) / _BLUR))
 
 
 def split_uncertainty(mean: Floats, variance: Floats) -> tuple[Floats, Floats]:

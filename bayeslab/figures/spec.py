@@ -110,16 +110,22 @@ def joined(pieces: Iterable[Floats]) -> Floats:
     return np.concatenate([np.empty((0, 2)), *(part for piece in pieces for part in (piece, gap))])
 
 
+def _log_ticks(low: float, high: float) -> dict[str, Any]:
+    """Powers of ten, with 2 and 5 between them on a short axis. Plotly's own choice crowds its title."""
+    powers = range(int(np.floor(np.log10(low))), int(np.ceil(np.log10(high))) + 1)
+    if len(powers) > 9:
+        return {"exponentformat": "power"}
+    values = [mark * 10.0**power for power in powers for mark in ((1, 2, 5) if high < 120 * low else (1,))]
+    labels = [
+        f"{v:,g}" if 1e-3 <= v < 1e5 else f"{v:.0e}".replace("e-0", "e−").replace("e+0", "e") for v in values
+    ]
+    return {"tickvals": values, "ticktext": labels}
+
+
 def axis(title: str, span: Sequence[float] | None = None, log: bool = False, **rest: Any) -> dict[str, Any]:
     spec: dict[str, Any] = {"title": {"text": text(title)}, **rest}
     if log:
-        decades = 9 if span is None else np.log10(span[1] / span[0])
-        spec = {
-            "type": "log",
-            "exponentformat": "power",
-            **({"dtick": 1} if 1.9 < decades < 7 else {}),
-            **spec,
-        }
+        spec = {"type": "log", **(_log_ticks(*span) if span is not None else {}), **spec}
     if span is not None:
         spec["range"] = [float(np.log10(end) if log else end) for end in span]
     return spec
@@ -152,8 +158,9 @@ def figure(
     layout = {"title": {"text": text(title)}, "xaxis": x, "yaxis": y, "barmode": "overlay"}
     if square:
         ratio = np.ptp(x["range"]) / np.ptp(y["range"])
-        layout["xaxis"] = {**x, "constrain": "domain"}
-        layout["yaxis"] = {**y, "constrain": "domain", "scaleanchor": "x", "scaleratio": float(ratio)}
+        layout["xaxis"] = {**x, "constrain": "domain", "constraintoward": "left"}
+        layout["yaxis"] = {**y, "constrain": "domain", "constraintoward": "top"}
+        layout["yaxis"] |= {"scaleanchor": "x", "scaleratio": float(ratio)}
     meta = {"alt": alt, **{key: value for key, value in meta.items() if value is not None}}
     return {"data": list(traces), "layout": {**layout, "meta": meta}}
 

@@ -39,6 +39,7 @@ class WeightSpace:
     truth_name: str
     laplace: Gaussian  # Frames the picture, with the truth.
     hold: str
+    shares: tuple[float, ...] = SHARES  # The mass inside each contour. Fewer suit a crowded picture.
 
     def of(self, W: Floats) -> Floats:
         """The two columns that are drawn."""
@@ -46,10 +47,12 @@ class WeightSpace:
 
     @cached_property
     def outlines(self) -> list[Floats]:
-        return [] if self.truth is None else [outline(self.truth, share) for share in SHARES]
+        return [] if self.truth is None else [outline(self.truth, share) for share in self.shares]
 
     def posterior(self, named: bool = True) -> list[Trace]:
-        name = f"{self.truth_name}: 50, 90, 99%" if named else None
+        name = (
+            f"{self.truth_name}: {', '.join(f'{100 * share:g}' for share in self.shares)}%" if named else None
+        )
         return [
             patch(points, palette.GREY, None if i else name, alpha=0.17, width=1)
             for i, points in enumerate(self.outlines)
@@ -57,7 +60,7 @@ class WeightSpace:
 
     def rings(self, q: Gaussian) -> Floats:
         """The same shares of q's mass as the truth's contours hold."""
-        return joined(ellipse(q, self.pair, share) for share in SHARES)
+        return joined(ellipse(q, self.pair, share) for share in self.shares)
 
     def gaussian(self, q: Gaussian, colour: str, name: str | None, dash: str = "solid") -> Trace:
         return path(self.rings(q), colour, name, width=2, dash=dash)
@@ -66,7 +69,7 @@ class WeightSpace:
         return marks(self.of(w), palette.METHODS["map"], name, symbol="x", size=12)
 
     def box(self, *also: Floats) -> tuple[Range, Range]:
-        return square_around(*self.outlines[-1:], ellipse(self.laplace, self.pair, SHARES[-1]), *also)
+        return square_around(*self.outlines[-1:], ellipse(self.laplace, self.pair, self.shares[-1]), *also)
 
     def figure(
         self,

@@ -156,14 +156,17 @@ class Lab:
         return self.fit(method, **options)
 
     def seconds(self, name: str) -> float:
-        """The time taken by one fit from scratch, after any compiling."""
+        """The time taken by one fit from scratch, after any compiling. A quick fit gets the best of a few tries."""
 
         def measure() -> float:
             self.tuned(name)
             method, options = self.call(name)
-            began = time.perf_counter()
-            Model(self.features, self.model.problem).fit(method, self.settings.seed, **options)
-            return time.perf_counter() - began
+            times: list[float] = []
+            while len(times) < 5 and sum(times) < 0.02:
+                began = time.perf_counter()
+                Model(self.features, self.model.problem).fit(method, self.settings.seed, **options)
+                times.append(time.perf_counter() - began)
+            return min(times)
 
         return self.remember(("seconds", name), measure)
 

@@ -95,10 +95,10 @@ class Settings(StudySettings, ModelSettings):
 
     # MAP
     optimiser: str = setting("gradient", Choice("Optimiser", {"gradient": "Gradient", "newton": "Newton"}))
-    rate: float = setting(0.3, Ladder("Learning rate η", 0.0001, 10.0))
+    rate: float = setting(0.1, Ladder("Learning rate η", 0.0001, 10.0))
     steps: int = setting(150, Ladder("Steps", 1, 2000))
-    start_x: float = setting(-1.0, Slider("Start, across", -10.0, 10.0, 0.1))
-    start_y: float = setting(3.0, Slider("Start, up", -10.0, 10.0, 0.1))
+    start_x: float = setting(-2.0, Slider("Start, across", -10.0, 10.0, 0.1))
+    start_y: float = setting(5.0, Slider("Start, up", -10.0, 10.0, 0.1))
 
     # VI
     family: str = setting("both", Choice("Family", {"diag": "Diagonal", "full": "Full", "both": "Both"}))

@@ -70,7 +70,7 @@ def reliability(lab: Lab) -> Shown:
     )
     verdict = "more than chance would explain" if error > chance else "no more than chance would explain"
     caption = (
-        f"On the left, a point below the diagonal is overconfident. Mean confidence is **{abs(excess):.1%} "
+        f"By confidence, a point below the diagonal is overconfident. Mean confidence is **{abs(excess):.1%} "
         f"{'above' if excess > 0 else 'below'}** accuracy, and the ECE is **{show(error, 3)}**: {verdict} with {len(y):,} test points."
     )
     panels = _diagram(lab, "By confidence", s.temperature) + _diagram(
@@ -93,7 +93,7 @@ def over_and_under(lab: Lab) -> Shown:
     shrunk, _, stretched = (f"{excess:+.1%}".replace("-", "−") for excess in numbers["overconfidence"])
     caption = (
         "All three make the same decisions. Above the diagonal is underconfident, and below it overconfident. "
-        f"Confidence minus accuracy is **{shrunk}** on the left and **{stretched}** on the right."
+        f"Confidence minus accuracy is **{shrunk}** with shrunk logits and **{stretched}** with stretched ones."
     )
     return Shown(panels, caption, "ace/bdf", _ROWS, numbers, _warnings(lab))
 
@@ -146,7 +146,7 @@ def against_temperature(lab: Lab) -> Shown:
             line(T, scored_on, palette.GREY, "test", width=2, dash="dot"),
             dots([best[name]], [chosen_on.min()], colour, f"lowest at T = {show(best[name])}", size=13),
         ]
-        x = axis("temperature T", (0.1, 10), log=True, tickvals=[0.1, 0.2, 0.5, 1, 2, 5, 10])
+        x = axis("temperature T", (0.1, 10), log=True)
         panels.append(
             figure(
                 name,
@@ -182,7 +182,7 @@ def next_word(lab: Lab) -> Shown:
             text=[f"{each:.0%}" for each in p],
             textposition="outside",
         ),
-        dots(at + 0.33, softmax(logits), palette.INK, "T = 1", "triangle-left", 11),
+        dots(at + 0.33, softmax(logits), palette.INK, "where T = 1 puts it", "triangle-left", 11),
     ]
     chances = figure(
         "Probability of the next word",

@@ -95,7 +95,7 @@ def error_maps(lab: Lab) -> Shown:
     lab.require_truth()
     draw, errors, panels = Pictures(lab), _errors(lab), []
     worst = {name: float(np.abs(error).max()) for name, error in errors.items()}
-    reach = next(limit for limit in (0.02, 0.05, 0.1, 0.2, 0.5, 1) if limit >= 0.8 * max(worst.values()))
+    reach = next(limit for limit in (0.02, 0.05, 0.1, 0.2, 0.5, 1) if limit >= 0.3 * max(worst.values()))
     for name, error in errors.items():
         shading = draw.data.shading(error, palette.ERROR, (-reach, reach), "error")
         alt = f"The error of {lab.label(name)} in P(y=1), which reaches {show(worst[name], 3)}."
@@ -165,7 +165,7 @@ def scoreboard(lab: Lab) -> Shown:
         "Each method's test log loss, as in the table.",
     )
     caption = (
-        f"No method wins every column. **{labels[best[0][0]]}** has the lowest log loss on this test set, which a "
+        f"**{labels[best[0][0]]}** has the lowest log loss on this test set, which a "
         "rough method can win by luck. Times are for these few weights: Laplace's grows as D³, and a grid's exponentially."
     )
     numbers = {f"{name} log loss": value for name, value in zip(names, losses, strict=True)}
@@ -195,7 +195,7 @@ def uncertainty(lab: Lab) -> Shown:
     ]
     caption = (
         f"At x★ the label's variance is **{show(sum(at_star), 3)}**: **{show(at_star[0], 3)}** from doubt about the weights, "
-        f"and **{show(at_star[1], 3)}** from classes that overlap. Raise N: the middle map fades, and the right one does not."
+        f"and **{show(at_star[1], 3)}** from classes that overlap. Raise N: the second map fades, and the third does not."
     )
     numbers = {"doubt": float(doubt.mean()), "noise": float(noise.mean())}
     spread = draw.spread_at_star({name: posterior})

@@ -57,8 +57,8 @@ def splits(lab: Lab) -> Shown:
     caption = "The weights are fitted on the **training** points alone, and judged on points that they have not seen."
     if data.recipe is not None:
         caption += (
-            " The shading is the true P(y=1|x). Even a classifier that knew it would get "
-            f"**{_best_accuracy(lab):.1%}** of these test points right."
+            " The shading is the true P(y=1|x). A classifier that knew it gets "
+            f"**{_best_accuracy(lab):.1%}** of these test points right, and on average nothing does better."
         )
     return Shown([*panels, counts], caption, "abc/ddd", (0.92, 0), numbers, lab.held_out_warnings)
 

@@ -56,7 +56,7 @@ def posterior(lab: Lab) -> Shown:
         "Data space", traces, "The decision boundary of each draw, fanning out from the data."
     )
     numbers = {"mean": q.mean, "sd": np.sqrt(np.diag(q.cov)), "log evidence": fit.log_evidence}
-    caption = "Each dot on the left is a boundary on the right. The ellipses are centred on the mode"
+    caption = "Each dot in weight space is a boundary in data space. The ellipses are centred on the mode"
     if lab.truth is None:
         caption += "."
     else:
@@ -100,7 +100,7 @@ def skew(lab: Lab) -> Shown:
     weights = space.figure(
         "Weight space", traces, "A line through the origin and the mode cuts the posterior."
     )
-    x, beyond = axis("sds from the mode, away from the origin", (-4, 6)), _beyond_the_mode(lab)
+    x, beyond = axis("sds outward from the mode", (-4, 6)), _beyond_the_mode(lab)
     traces = [area(t, np.exp(truth), palette.INK, "true"), line(t, np.exp(parabola), COLOUR, "Laplace")]
     alt = f"Along the slice, {beyond:.0%} of the true mass lies beyond the mode."
     density = figure("Along the slice", traces, x, axis("density, as a share of the peak", (0, 1.05)), alt)

@@ -44,7 +44,10 @@ def underflow(lab: Lab) -> Shown:
                 *((x, y) if name in lost else (sizes, values)), colour, f"naive, {name}", width=3, dash="dash"
             )
         )
-    x, y = axis("test points M", (0, sizes[-1])), axis("log p(y₁ … y_M)", around(stable, 0, margin=0.04))
+    x, y = (
+        axis("test points M", (0, sizes[-1])),
+        axis("log likelihood of all M labels", around(stable, 0, margin=0.04)),
+    )
     curve = figure(
         "The likelihood of a whole test set",
         traces,

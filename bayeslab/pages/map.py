@@ -79,7 +79,9 @@ def descent(lab: Lab) -> Shown:
         caption += f" On this posterior, gradient descent can settle only if η is below **{small(limit)}**."
     numbers = {"weights": W[-1], "outcome": outcome, "excess loss": excess, "steps to arrive": arrived}
     frames = [f"step {step:,}: U = {show(loss[step])}" for step in steps]
-    return Shown([weights, curve, inputs], caption, numbers=numbers, warnings=fit.warnings, frames=frames)
+    return Shown(
+        [weights, inputs, curve], caption, "aaabbbcc", numbers=numbers, warnings=fit.warnings, frames=frames
+    )
 
 
 def surface(lab: Lab) -> Shown:
@@ -143,7 +145,7 @@ def runaway(lab: Lab) -> Shown:
         "length with the prior": lengths[1],
         "left out": int(np.sum(~kept)),
     }
-    return Shown(panels, caption, numbers=numbers, frames=[f"step {step}" for step in steps])
+    return Shown(panels, caption, "aabbbccc", numbers=numbers, frames=[f"step {step}" for step in steps])
 
 
 def _along_ray(lab: Lab, t: np.ndarray) -> np.ndarray:
@@ -184,8 +186,8 @@ def far(lab: Lab) -> Shown:
     )
 
 
-def _triple_rate(lab: Lab) -> Answer:
-    rate = 3 * lab.settings.rate
+def _tenfold_rate(lab: Lab) -> Answer:
+    rate = 10 * lab.settings.rate
     outcome = lab.fit("map", **lab.but(optimiser="gradient", rate=rate).optimiser_options()).details.outcome
     limit = optimisers.largest_stable_rate(lab.model.problem)
     why = f"η would be {rate:.3g}. Steps overshoot for good above 2/λ = {small(limit)}, where λ is the largest curvature at the mode."
@@ -242,9 +244,9 @@ PAGE = Page(
     ),
     (
         Question(
-            "Triple the learning rate. What does gradient descent do in the same number of steps?",
+            "Multiply the learning rate by ten. What does gradient descent do in the same number of steps?",
             ("It converges", "It is still on its way", "It diverges"),
-            _triple_rate,
+            _tenfold_rate,
         ),
         Question(
             "After five steps from this start, which has the lower loss?",

@@ -40,11 +40,12 @@ def _fit(lab: Lab) -> Fit:
 
 def _verdict(run: mcmc.Chains) -> str:
     report = run.diagnostics
+    tuned = "" if run.plan.step_size else " The chains tuned themselves: move ε to take over."
     word = "Converged" if report.converged and not run.divergences else "Not to be trusted"
     return (
         f"**{word}.** R-hat is {show(report.rhat.max(), 3)}, and the {run.draws[..., 0].size:,} draws are worth "
         f"**{show(report.ess_bulk.min(), 0)}** independent ones. {run.acceptance:.0%} of proposals are accepted, with "
-        f"{count(run.divergences, 'divergence')}."
+        f"{count(run.divergences, 'divergence')}.{tuned}"
     )
 
 

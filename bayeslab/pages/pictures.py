@@ -1,12 +1,13 @@
 """The pictures that many views share."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from bayeslab.analysis.predictions import probability_histogram, thinned
+from bayeslab.analysis.predictions import smooth_histogram, thinned
 from bayeslab.arrays import Floats
 from bayeslab.figures import palette
 from bayeslab.figures.data_space import DataSpace
@@ -18,7 +19,7 @@ from bayeslab.pages.page import show
 from bayeslab.predictive import Gaussian, Posterior
 
 PARTICLES_IN_A_SURFACE = 500
-_EDGES = np.linspace(0, 1, 41)
+_EDGES = np.linspace(0, 1, 21)
 
 
 def placing(x_key: str, y_key: str, **rest: Any) -> dict[str, Any]:
@@ -49,6 +50,11 @@ class Pictures:
         return WeightSpace(
             lab.weight_names, lab.pair, truth, lab.label("exact"), lab.model.laplace.q, self.hold
         )
+
+    @cached_property
+    def uncrowded(self) -> WeightSpace:
+        """Weight space with two contours to each distribution, for pictures that hold several."""
+        return replace(self.weights, shares=(0.5, 0.95))
 
     @property
     def hold(self) -> str:
@@ -99,7 +105,7 @@ class Pictures:
         self, posteriors: Mapping[str, Posterior], labels: Mapping[str, str] | None = None
     ) -> Figure:
         """The distribution of P(y★ = 1) under each posterior. A point estimate is a single spike."""
-        masses = {name: probability_histogram(p, self.phi_star[0], _EDGES) for name, p in posteriors.items()}
+        masses = {name: smooth_histogram(p, self.phi_star[0], _EDGES) for name, p in posteriors.items()}
         spikes = {name for name, p in posteriors.items() if isinstance(p, Gaussian) and not p.L.any()}
         top = 1.1 * max([0.1, *(mass.max() for name, mass in masses.items() if name not in spikes)])
         traces, words = [], []

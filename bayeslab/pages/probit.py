@@ -70,8 +70,8 @@ def latent(lab: Lab) -> Shown:
         f"P(y★ = 1) = **{show(mean, 3)}**. The probit formula gives **{show(probit, 3)}**, and σ at its mean **{show(expit(m), 3)}**."
     )
     formula = (
-        r"\sigma\!\left(\frac{\boldsymbol{\mu}^\top \x_\star}{\sqrt{1 + \frac{\pi}{8} \x_\star^\top \boldsymbol{\Sigma} \x_\star}}\right)"
-        rf" = \sigma\!\left(\frac{{{m:.2f}}}{{\sqrt{{1 + \frac{{\pi}}{{8}} \cdot {s**2:.2f}}}}}\right) = {probit:.3f}"
+        r"\sigma\Big(\boldsymbol{\mu}^\top \x_\star \big/ \sqrt{1 + \tfrac{\pi}{8} \x_\star^\top \boldsymbol{\Sigma} \x_\star}\Big)"
+        rf" = \sigma\Big({m:.2f} \big/ \sqrt{{1 + \tfrac{{\pi}}{{8}} \cdot {s**2:.2f}}}\Big) = {probit:.3f}"
     )
     numbers = {"probit at x*": probit, "Laplace P at x*": mean, "latent sd": float(s)}
     return Shown([draw.surface("laplace", q), bell_curve], caption, numbers=numbers, formula=(formula,))

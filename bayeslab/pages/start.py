@@ -47,7 +47,7 @@ def live(lab: Lab) -> Shown:
     points = count(len(lab.data.train.y), "point")
     alt = f"{points} in two classes, over the probability of class 1."
     inputs = draw.data.figure("Data space", [shading, boundary, *draw.points()], alt, touch=editing(lab))
-    space = draw.weights
+    space = draw.uncrowded
     traces = [
         *space.posterior(),
         space.gaussian(laplace.posterior, palette.METHODS["laplace"], "Laplace"),

@@ -46,7 +46,7 @@ def _evidence(lab: Lab) -> float | None:
 
 
 def _over_truth(draw: Pictures, fits: dict[str, Fit]) -> Figure:
-    space = draw.weights
+    space = draw.uncrowded
     rings = [
         space.gaussian(fit.posterior, palette.METHODS[name], draw.lab.label(name))
         for name, fit in fits.items()
@@ -58,7 +58,7 @@ def _over_truth(draw: Pictures, fits: dict[str, Fit]) -> Figure:
 
 def climb(lab: Lab) -> Shown:
     draw, fits, evidence = Pictures(lab), _fits(lab), _evidence(lab)
-    space, steps = draw.weights, frame_steps(max(len(fit.details.kl) for fit in fits.values()) - 1, 36)
+    space, steps = draw.uncrowded, frame_steps(max(len(fit.details.kl) for fit in fits.values()) - 1, 36)
     x, ends = np.array(steps) + 1, range(1, len(steps) + 1)
     rings, boundaries, curves, last = [], [], [], []
     for name, fit in fits.items():
@@ -190,7 +190,7 @@ def noise(lab: Lab) -> Shown:
     ]
     y = axis("estimate of the ELBO", (best - 4 * sds[0], best + 2 * sds[0]))
     x = categories(
-        "samples per step S", [f"{size}: ± {small(sd)}" for size, sd in zip(sizes, sds, strict=True)]
+        "samples per step S", [f"{size} (sd {small(sd)})" for size, sd in zip(sizes, sds, strict=True)]
     )
     traces.append(guide([-0.6, len(sizes)], [best] * 2, "its true ELBO", palette.INK))
     strips = figure(
@@ -214,7 +214,7 @@ def noise(lab: Lab) -> Shown:
     )
     caption = (
         f"Each step sees only an estimate of the ELBO. It is unbiased, and its sd falls as 1/√S: **{small(sds[0])}** with "
-        f"one sample and **{small(sds[-1])}** with a hundred. An estimate can pass the bound's true value; the bound cannot."
+        f"one sample and **{small(sds[-1])}** with a hundred. One estimate can pass the log evidence, though the ELBO cannot."
     )
     return Shown(
         [strips, run], caption, numbers={"samples": sizes, "sd": sds}, warnings=_warnings(lab, {name: fit})

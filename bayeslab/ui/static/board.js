@@ -82,6 +82,7 @@ class Board {
     const room = this.alerts.childElementCount;
     if (shape !== this.shape || room !== this.room) this.arrange();
     [this.shape, this.room] = [shape, room];
+    this.alignLegends();
     Promise.all(this.charts.map((chart) => chart.paint())).then(() => {
       this.root.dataset.name = board.name;
       this.root.dataset.paints = Number(this.root.dataset.paints ?? 0) + 1;
@@ -92,7 +93,18 @@ class Board {
   resize() {
     if (!this.spec || this.size === `${this.root.clientWidth} ${this.narrow || innerHeight}`) return;
     this.arrange();
+    this.alignLegends();
     this.charts.forEach((chart) => chart.paint());
+  }
+
+  /** Charts that stand side by side start at the same height, however their legends wrap. */
+  alignLegends() {
+    for (const { legend } of this.charts) legend.style.minHeight = "";
+    const places = this.charts.map(({ root, legend }) => [`${root.offsetTop} ${root.offsetHeight}`, legend.offsetHeight]);
+    this.charts.forEach(({ legend }, i) => {
+      const beside = places.filter(([row]) => row === places[i][0]).map(([, height]) => height);
+      legend.style.minHeight = `${Math.max(...beside)}px`;
+    });
   }
 
   /** Give the rows whatever height keeps the charts and their caption on the first screen. */
@@ -117,11 +129,15 @@ class Board {
     const heights = (unit) => rows.map((share) => (share ? `${Math.round(share * unit)}px` : "auto")).join(" ");
     style.gridTemplateRows = heights(0);
     const scrolled = this.root.closest("section")?.scrollTop ?? 0;
-    const room = innerHeight - this.root.getBoundingClientRect().bottom - scrolled - 5.5 * this.theme.size;
-    const first = this.cells[0].figure?.layout.yaxis.scaleanchor && !lines[1]?.includes("a");
-    const tallest = first ? ((width * lines[0].split("a").length - width) / lines[0].length + 6 * this.theme.size) / rows[0] : 640;
+    const room = innerHeight - this.root.getBoundingClientRect().bottom - scrolled - 5.8 * this.theme.size;
+    // A square chart cannot use more height than it has width.
+    const limits = this.cells.map((cell, i) => {
+      const share = rows.reduce((sum, each, row) => sum + each * lines[row].includes(LETTERS[i]), 0);
+      return cell.figure?.layout.yaxis.scaleanchor ? (cell.root.clientWidth + 4 * this.theme.size) / share : 48 * this.theme.size;
+    });
+    const tallest = Math.min(...limits);
     const total = rows.reduce((sum, share) => sum + share, 0) || 1;
-    style.gridTemplateRows = heights(Math.max(28 * this.theme.size, Math.min(room / total, tallest)));
+    style.gridTemplateRows = heights(Math.min(Math.max(room / total, 340), tallest));
   }
 }
 

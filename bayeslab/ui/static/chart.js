@@ -11,6 +11,12 @@ const GRID = "rgba(128,134,148,0.18)";
 const RULE = "rgba(128,134,148,0.55)";
 const fingers = matchMedia("(pointer: coarse)"); // There, a drag should scroll the page.
 
+/** The legend holds the colour key, and a small chart has small markers. */
+function onScreen(trace, small) {
+  if (trace.type === "heatmap") return { ...trace, showscale: false };
+  return small && trace.marker?.size > 5 ? { ...trace, marker: { ...trace.marker, size: 0.75 * trace.marker.size } } : trace;
+}
+
 export class Chart {
   constructor(board, index) {
     Object.assign(this, { board, index });
@@ -57,7 +63,8 @@ export class Chart {
       ...{ gridcolor: GRID, zeroline: false, zerolinecolor: RULE, linecolor: RULE, showline: true, mirror: Boolean(layout.yaxis.scaleanchor) },
       ...own,
       ...(range && { range: [...range] }),
-      title: { ...own.title, standoff: 5 },
+      title: { ...own.title, standoff: 5, font: { size: theme.size + 1 } },
+      ticks: "",
     });
     const yaxis = axis(layout.yaxis, yRange);
     if (yaxis.scaleanchor) yaxis.scaleratio = (this.ranges[0][1] - this.ranges[0][0]) / (this.ranges[1][1] - this.ranges[1][0]);
@@ -70,17 +77,18 @@ export class Chart {
     const { theme } = this.board;
     const { clientWidth: width, clientHeight: height } = this.frame;
     if (!width) return;
-    const digits = Math.max(...(this.ranges[1] ?? [0]).map(Math.abs)) >= 1000 || this.figure.layout.yaxis.type === "log" ? 4.6 : 4;
+    const digits = Math.max(...(this.ranges[1] ?? [0]).map(Math.abs)) >= 1000 || this.figure.layout.yaxis.type === "log" ? 4.8 : this.figure.layout.yaxis.scaleanchor ? 3.4 : 4.2;
     const layout = {
       ...this.layout(theme),
       ...{ width, height, showlegend: false, paper_bgcolor: "rgba(0,0,0,0)", plot_bgcolor: "rgba(0,0,0,0)" },
-      margin: { l: digits * theme.size, r: 10, t: 4, b: 3 * theme.size },
+      margin: { l: digits * theme.size, r: 10, t: 7, b: 3 * theme.size },
       dragmode: fingers.matches ? false : "zoom",
       hovermode: this.touch ? false : "closest",
     };
     const fresh = !this.plot.data;
     this.unzoom.hidden = !this.zoom;
-    const drawn = Plotly.react(this.plot, this.traces().map((trace) => (trace.type === "heatmap" ? { ...trace, showscale: false } : trace)), layout, CONFIG);
+    const small = this.figure.layout.yaxis.scaleanchor && Math.min(width, height) < 280;
+    const drawn = Plotly.react(this.plot, this.traces().map((trace) => onScreen(trace, small)), layout, CONFIG);
     if (fresh) {
       this.plot.on("plotly_relayout", () => this.setZoom(["xaxis", "yaxis"].map((name) => [...this.plot.layout[name].range])));
       this.plot.on("plotly_doubleclick", () => this.touch || this.setZoom(null));
