@@ -1,18 +1,46 @@
 """Bayesian logistic regression by MAP, Laplace, variational inference, MCMC and exact quadrature."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 from bayeslab import runtime
-
-runtime.configure()  # Before anything below makes a JAX array.
-
-from bayeslab.data.generators import make_data
-from bayeslab.data.tables import read_table
 from bayeslab.errors import InputError
-from bayeslab.evaluation.calibration import ece, fit_temperature, reliability
-from bayeslab.evaluation.classification import classification_report
-from bayeslab.evaluation.scores import absolute_loss, brier, log_loss, rmse, spherical_loss
-from bayeslab.fitting import fit
-from bayeslab.inference.diagnostics import diagnose
-from bayeslab.study.experiment import full_bayes_study
+
+runtime.configure()  # Before any module of the package makes a JAX array.
+
+# Each name is imported when first used. So the `bayeslab` command can answer at once, set up NumPy's threads
+# before NumPy loads, and watch over its workers without a copy of JAX.
+_HOMES = {
+    "data.generators": ["make_data"],
+    "data.tables": ["read_table"],
+    "evaluation.calibration": ["ece", "fit_temperature", "reliability"],
+    "evaluation.classification": ["classification_report"],
+    "evaluation.scores": ["absolute_loss", "brier", "log_loss", "rmse", "spherical_loss"],
+    "fitting": ["fit"],
+    "inference.diagnostics": ["diagnose"],
+    "study.experiment": ["full_bayes_study"],
+}
+
+if TYPE_CHECKING:
+    from bayeslab.data.generators import make_data
+    from bayeslab.data.tables import read_table
+    from bayeslab.evaluation.calibration import ece, fit_temperature, reliability
+    from bayeslab.evaluation.classification import classification_report
+    from bayeslab.evaluation.scores import absolute_loss, brier, log_loss, rmse, spherical_loss
+    from bayeslab.fitting import fit
+    from bayeslab.inference.diagnostics import diagnose
+    from bayeslab.study.experiment import full_bayes_study
+else:
+
+    def __getattr__(name: str) -> Any:
+        for home, names in _HOMES.items():
+            if name in names:
+                return globals().setdefault(name, getattr(import_module(f"bayeslab.{home}"), name))
+        raise AttributeError(f"module 'bayeslab' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return sorted(__all__)
+
 
 __all__ = [
     "InputError",

@@ -2,10 +2,10 @@
 
 import logging
 import os
+import sys
 import tempfile
+from contextlib import suppress
 from pathlib import Path
-
-import jax
 
 log = logging.getLogger(__name__)
 
@@ -18,7 +18,10 @@ def configure() -> None:
     flags = os.environ.get("XLA_FLAGS", "")
     if "xla_backend_extra_options" not in flags:
         os.environ["XLA_FLAGS"] = f"{flags} {_LOOP_FLAG}".strip()
-    jax.config.update("jax_enable_x64", True)
+    if jax := sys.modules.get("jax"):
+        jax.config.update("jax_enable_x64", True)
+    else:
+        os.environ["JAX_ENABLE_X64"] = "1"  # JAX reads this when it is imported.
 
 
 def cache_folder() -> Path:
@@ -29,8 +32,22 @@ def cache_folder() -> Path:
     return Path(base) / "bayeslab"
 
 
+def _drop_damaged_entries(folder: Path) -> None:
+    """JAX never overwrites an entry, so one that a crash cut short would be compiled again at every start."""
+    from jax._src.compilation_cache import decompress_executable
+
+    for entry in folder.glob("*-cache"):
+        try:
+            decompress_executable(entry.read_bytes())
+        except Exception:  # Each of the compressors that JAX may use has its own error.
+            with suppress(OSError):
+                entry.unlink()
+
+
 def keep_compiled_code() -> bool:
     """Reuse compiled code across restarts. Returns False, and costs only time, if that is not possible."""
+    import jax
+
     if jax.config.values["jax_compilation_cache_dir"] is None:
         try:
             folder = cache_folder()
@@ -39,6 +56,7 @@ def keep_compiled_code() -> bool:
         except (OSError, RuntimeError) as error:
             log.warning("Compiled code will not be kept between restarts: %s", error)
             return False
+        _drop_damaged_entries(folder)
         jax.config.update("jax_compilation_cache_dir", str(folder))
     jax.config.update("jax_persistent_cache_min_compile_time_secs", 0.0)
     return True

@@ -1,16 +1,168 @@
-"""The `bayeslab` command."""
+"""The `bayeslab` command. It imports neither JAX nor Streamlit until it knows that this process serves."""
 
 import argparse
+import ipaddress
+import logging
+import os
+import re
+import socket
+import subprocess
+import sys
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
 
-import uvicorn
+from bayeslab import runtime
+from bayeslab.errors import InputError
+from bayeslab.hosting import nginx, pool, process, worker
 
-from bayeslab.ui.server import create_app
+_LONGEST_PASSWORD = 200
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(prog="bayeslab", description="Serve the BayesLab lecture.")
-    parser.add_argument("--host", default="127.0.0.1")
-    parser.add_argument("--port", type=int, default=8501)
-    args = parser.parse_args()
-    app = create_app({"server.address": args.host, "server.port": args.port})
-    uvicorn.run(app, host=args.host, port=args.port, log_level="warning")
+def _whole(low: int, high: int) -> Callable[[str], int]:
+    def read(text: str) -> int:
+        if not (text.isdecimal() and low <= int(text) <= high):
+            raise argparse.ArgumentTypeError(f"must be a whole number from {low} to {high}")
+        return int(text)
+
+    return read
+
+
+def _base_path(text: str) -> str:
+    """Any of bayes, /bayes and /bayes/ gives /bayes. The root gives an empty string."""
+    path = f"/{text.strip('/')}".rstrip("/")
+    if not re.fullmatch(r"(/[\w~-][\w.~-]*)*", path, re.ASCII):
+        raise argparse.ArgumentTypeError("must be a path such as /bayes, of letters, digits and - _ . ~")
+    return path
+
+
+def _machine(text: str) -> str:
+    """nginx reports which machine answered by its numeric address, so a name will not do."""
+    host, _, port = text.rpartition(":")
+    try:
+        return _joined(str(ipaddress.ip_address(host.strip("[]"))), _whole(1, 65535)(port))
+    except (ValueError, argparse.ArgumentTypeError):
+        raise argparse.ArgumentTypeError(
+            "must be an IP address and a port, such as 192.0.2.11:8501"
+        ) from None
+
+
+def _joined(host: str, port: int) -> str:
+    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="bayeslab", description="Serve the BayesLab lecture.", allow_abbrev=False
+    )
+    add = parser.add_argument
+    add("--host", default="127.0.0.1", help="0.0.0.0 lets other machines in (default: this machine only)")
+    add("--port", type=_whole(1, 65535), default=8501, help="default: 8501")
+    add("--workers", type=_whole(1, 64), default=1, help="processes; more than one needs nginx (default: 1)")
+    add(
+        "--base-path",
+        type=_base_path,
+        default=os.environ.get("STREAMLIT_SERVER_BASE_URL_PATH", ""),
+        metavar="PATH",
+        help="serve under a sub-path, such as /bayes",
+    )
+    add(
+        "--password-file",
+        type=Path,
+        metavar="FILE",
+        help="ask visitors for the password in this file, or in $BAYESLAB_PASSWORD; needs nginx",
+    )
+    add("--tour", type=Path, metavar="FILE", help="your own guided tour, in place of the built-in one")
+    instead = parser.add_mutually_exclusive_group().add_argument
+    instead("--warm", action="store_true", help="fill the cache of compiled code, and exit")
+    instead(
+        "--print-nginx",
+        type=_machine,
+        nargs="+",
+        metavar="IP:PORT",
+        help="print an nginx site for these machines, each running bayeslab, and exit",
+    )
+    return parser
+
+
+def _password(file: Path | None) -> str | None:
+    """Never an argument, since any user can read those. No child inherits it either."""
+    password = os.environ.pop("BAYESLAB_PASSWORD", None)
+    if file is not None:
+        try:
+            with file.open(encoding="utf-8-sig") as lines:
+                password = lines.readline(_LONGEST_PASSWORD + 1).strip()
+        except (OSError, UnicodeError) as error:
+            reason = getattr(error, "strerror", "it is not UTF-8 text")
+            raise InputError(f"The password file {file} cannot be read: {reason}.") from None
+    if password is not None and not 0 < len(password) <= _LONGEST_PASSWORD:
+        where = f"The first line of {file}" if file else "BAYESLAB_PASSWORD"
+        raise InputError(f"{where} must be a password of 1 to {_LONGEST_PASSWORD} characters.")
+    return password
+
+
+def _check_tour_elsewhere() -> None:
+    """Reading a tour loads the engine, which the supervisor has no other use for."""
+    script = (
+        "from bayeslab import InputError\nfrom bayeslab.hosting import worker\n"
+        "try: worker.check_tour()\nexcept InputError as error: print(error)"
+    )
+    done = subprocess.run([sys.executable, "-P", "-c", script], stdout=subprocess.PIPE, text=True)
+    if fault := done.stdout.strip():
+        raise InputError(fault)
+
+
+def _announce(host: str, port: int, base: str, guarded: bool) -> None:
+    everywhere = host in ("0.0.0.0", "::")
+    print(f"BayesLab is at http://{_joined(socket.gethostname() if everywhere else host, port)}{base}/")
+    if guarded:
+        print(f"Visitors sign in as {nginx.USER}, with the class password.")
+    print("Press Ctrl-C to stop.", flush=True)
+
+
+def _run(args: argparse.Namespace) -> None:
+    if args.print_nginx:
+        if args.password_file:
+            raise InputError("Give --password-file to the command on each machine, not to --print-nginx.")
+        machines = list(dict.fromkeys(args.print_nginx))
+        print(nginx.for_machines(machines, args.base_path, str(args.port)), end="")
+        return
+    process.tune()
+    if args.tour:
+        os.environ["BAYESLAB_TOUR"] = str(args.tour.absolute())
+    if args.warm:
+        worker.check_tour()
+        if not worker.fill_cache():
+            raise InputError("The cache cannot be written. Set BAYESLAB_CACHE to a folder that can.")
+        print(f"Compiled code is in {runtime.cache_folder()}")
+        return
+
+    password = _password(args.password_file)
+    pooled = args.workers > 1 or password is not None
+    if pooled and os.name != "posix":
+        raise InputError("Several workers, or a password, need Linux or macOS. On Windows, use WSL.")
+    if pooled:
+        nginx.find()
+    with process.listen(args.host, args.port) as listener:
+        host, port = listener.getsockname()[:2]
+        if os.environ.get("BAYESLAB_TOUR"):
+            _check_tour_elsewhere() if pooled else worker.check_tour()
+        _announce(host, port, args.base_path, password is not None)
+        if not pooled:
+            worker.serve(listener, args.base_path)
+            return
+    pool.run((host, port), args.workers, args.base_path, password)
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    args = _parser().parse_args(arguments)
+    handler, log = logging.StreamHandler(), logging.getLogger("bayeslab")
+    handler.setFormatter(logging.Formatter("%(asctime)s %(message)s", "%Y-%m-%d %H:%M:%S"))
+    log.addHandler(handler)
+    log.setLevel(logging.INFO)
+    log.propagate = False
+    try:
+        with suppress(KeyboardInterrupt):
+            _run(args)
+    except InputError as error:
+        sys.exit(f"bayeslab: {error}")

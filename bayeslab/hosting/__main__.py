@@ -1,0 +1,3 @@
+from bayeslab.hosting.cli import main
+
+main()

@@ -1,0 +1,71 @@
+"""One process of the app. A pool runs it as `python -m bayeslab.hosting.worker SOCKET BASE_PATH`."""
+
+import socket
+import sys
+import threading
+from pathlib import Path
+
+from bayeslab import runtime
+from bayeslab.hosting import process
+
+_PING_SECONDS = 30  # Keeps proxies from closing a quiet websocket, and finds laptops that were shut.
+
+
+def check_tour() -> None:
+    """Raises InputError if $BAYESLAB_TOUR names a faulty file."""
+    from bayeslab.pages import tour
+
+    tour.stops()
+
+
+def fill_cache() -> bool:
+    """Compile what a server's warm-up compiles. Returns whether it could be kept."""
+    from bayeslab.ui import warmup
+
+    if kept := runtime.keep_compiled_code():
+        warmup.warm(threading.Event())
+    return kept
+
+
+def serve(listener: socket.socket, base: str) -> None:
+    """Serve until SIGINT or SIGTERM."""
+    import uvicorn
+    from starlette.formparsers import MultiPartParser
+    from streamlit import config
+
+    from bayeslab.ui.server import create_app
+
+    options: dict[str, object] = {"server.baseUrlPath": base.strip("/")}
+    proxied = isinstance(address := listener.getsockname(), str)
+    if not proxied:
+        options |= {"server.address": address[0], "server.port": address[1]}
+    app = create_app(options)
+    # An upload over 1 MB would otherwise pass through a temporary file.
+    MultiPartParser.spool_max_size = (config.get_option("server.maxUploadSize") + 1) * 2**20
+    ping = int(config.get_option("server.websocketPingInterval") or _PING_SECONDS)
+    settings = uvicorn.Config(
+        app,
+        log_level="warning",
+        access_log=False,
+        server_header=False,
+        forwarded_allow_ips="*" if proxied else None,  # Only our nginx can reach a worker's socket.
+        ws_per_message_deflate=config.get_option("server.enableWebsocketCompression"),
+        ws_ping_interval=ping,
+        ws_ping_timeout=ping,
+        timeout_graceful_shutdown=3,
+    )
+    uvicorn.Server(settings).run([listener])
+
+
+def _main(path: str, base: str) -> None:
+    process.tune()
+    import bayeslab.ui.server  # noqa: F401  Slow, and until there is a socket nginx uses the other workers.
+
+    Path(path).unlink(missing_ok=True)
+    listener = socket.socket(socket.AF_UNIX)
+    listener.bind(path)
+    serve(listener, base)
+
+
+if __name__ == "__main__":
+    _main(*sys.argv[1:])
