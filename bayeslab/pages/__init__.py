@@ -1,8 +1,20 @@
 """The lecture's pages, in its order. Each says which controls it has, what it draws and what it asks."""
 
-from bayeslab.pages import calibration, compare, data, evaluation, laplace, map, mcmc, model, start, vi
+from bayeslab.pages import (
+    calibration,
+    compare,
+    data,
+    evaluation,
+    full_bayes,
+    laplace,
+    map,
+    mcmc,
+    model,
+    start,
+    vi,
+)
 
 PAGES = {
     module.PAGE.slug: module.PAGE
-    for module in (start, data, model, map, laplace, vi, mcmc, compare, evaluation, calibration)
+    for module in (start, data, model, map, laplace, vi, mcmc, compare, evaluation, calibration, full_bayes)
 }

@@ -35,6 +35,7 @@ class Query(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Averaging:
     W: Floats  # The posterior draws, a row each, intercept first.
+    weights: dict[str, Floats]  # "map", "posterior-mean" and "truth".
     X_test: Floats
     y_test: Floats
     logits: dict[str, Floats]  # By method, for each test point.
@@ -59,19 +60,24 @@ class Averaging:
         """The test point where full Bayes and MAP disagree most. The test labels play no part in this."""
         return int(np.abs(expit(self.logits["bayes"]) - expit(self.logits["map"])).argmax())
 
+    def forecasts(self, x: Floats) -> tuple[Floats, dict[str, float]]:
+        """P(y = 1) at any input: by each draw, and by each method."""
+        phi = np.append(1.0, x)
+        draws = expit(self.W @ phi)
+        plugged_in = {name: float(expit(w @ phi)) for name, w in self.weights.items()}
+        return draws, {"bayes": float(draws.mean()), **plugged_in}
+
     def at(self, point: int) -> Query:
         if (point := as_count(point, "point", least=0)) >= len(self.y_test):
             raise InputError(f"point must be below the test size, {len(self.y_test):,}, but it is {point:,}.")
-        draws = expit(self.W[:, 0] + self.W[:, 1:] @ self.X_test[point])
-        forecasts = {name: float(expit(f[point])) for name, f in self.logits.items()}
-        return Query(draws, forecasts, int(self.y_test[point]))
+        return Query(*self.forecasts(self.X_test[point]), int(self.y_test[point]))
 
 
 def why_averaging_wins(settings: Settings = OPENING, repeat: int = 0) -> Averaging:
     """The same data and draws as this repeat of the experiment."""
     if design.rough_seconds(settings) > MOST_SECONDS:
         raise InputError("This is too much work for one picture. Lower K, N, the prior sd or the test size.")
-    _, train, test = simulate(settings, repeat)
+    truth, train, test = simulate(settings, repeat)
     problem = design.problem_for(train.X, train.y, settings.prior_sd)
     gaussian = laplace(problem)
     chains = design.run_nuts(problem, gaussian.q, settings, repeat)
@@ -85,12 +91,8 @@ def why_averaging_wins(settings: Settings = OPENING, repeat: int = 0) -> Averagi
         log_q = log_p - f  # log σ(−f)
         bayes.append(log_mean_exp(log_p, axis=1) - log_mean_exp(log_q, axis=1))
         total_loss -= y @ log_p + (1 - y) @ log_q
-    logits = {
-        "bayes": np.concatenate(bayes),
-        "map": Phi @ gaussian.q.mean[: settings.k + 1],
-        "posterior-mean": Phi @ W.mean(axis=0),
-        "truth": test.logits,
-    }
+    weights = {"map": gaussian.q.mean[: settings.k + 1], "posterior-mean": W.mean(axis=0), "truth": truth}
+    logits = {"bayes": np.concatenate(bayes), **{name: Phi @ w for name, w in weights.items()}}
     sampler = design.sampler_report(chains)
     warnings = (*path_warnings(gaussian.path), *sampler.warnings)
-    return Averaging(W, test.X, test.y, logits, total_loss / settings.n_test, sampler, warnings)
+    return Averaging(W, weights, test.X, test.y, logits, total_loss / settings.n_test, sampler, warnings)

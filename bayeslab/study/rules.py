@@ -29,11 +29,15 @@ class ExpectedLoss(NamedTuple):
     best: tuple[float, float]  # The lowest and the highest forecast that lose the least.
 
 
+def scaled_loss(name: str, error: Floats) -> Floats:
+    """A rule's loss at an error |y − p|, scaled to be ½ at an error of ½."""
+    return RULES[name](0.0, error) / (2 * RULES[name](0.0, np.array(0.5)))
+
+
 def loss_against_error(log_scale: bool = False) -> tuple[Floats, dict[str, Floats]]:
-    """The note's two figures: errors |y − p|, and each rule's loss, scaled to be ½ at an error of ½."""
+    """The note's two figures: errors |y − p|, and each smooth rule's scaled loss."""
     error = np.geomspace(0.001, 0.999, 300) if log_scale else np.linspace(0, 0.999, 334)
-    smooth = {name: rule for name, rule in RULES.items() if name != "zero-one"}
-    return error, {name: rule(0.0, error) / (2 * rule(0.0, np.array(0.5))) for name, rule in smooth.items()}
+    return error, {name: scaled_loss(name, error) for name in RULES if name != "zero-one"}
 
 
 def expected_losses(truth: float) -> dict[str, ExpectedLoss]:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, stdtrit
 
 from bayeslab.arrays import Floats
 from bayeslab.errors import InputError
@@ -28,6 +28,11 @@ class Estimate(NamedTuple):
             return cls(float(values[0]) if len(values) else np.nan, np.nan, np.nan)
         sd = float(values.std(ddof=1))
         return cls(float(values.mean()), sd / len(values) ** 0.5, sd)
+
+
+def margin(values: Floats) -> float:
+    """Half the width of Student's 95% interval for the mean. NaN until there are two values."""
+    return float(stdtrit(len(values) - 1, 0.975) * Estimate.of(values).se)
 
 
 def score(y: Floats, logits: Floats) -> Scores:

@@ -1,0 +1,148 @@
+"""The note's experiment, on many data sets and with three more methods."""
+
+import numpy as np
+
+from bayeslab.figures.spec import Figure, table
+from bayeslab.figures.studies import STYLES, covariance_picture, forest
+from bayeslab.lab.lab import Lab
+from bayeslab.lab.study_settings import RIVALS, SCORES
+from bayeslab.pages.full_bayes.common import (
+    NOTHING,
+    Study,
+    StudyView,
+    briefly,
+    least,
+    listed,
+    with_error,
+    world,
+)
+from bayeslab.pages.page import Shown, count, show
+from bayeslab.study import experiment, note, summary
+from bayeslab.study.experiment import METHODS, StudyResult
+from bayeslab.study.simulation import covariance, simulate
+
+IMPROPER = " Absolute loss is improper: it rewards overconfidence."
+
+
+def score_of(lab: Lab) -> tuple[str, str]:
+    """The chosen score's name in the library, and in a sentence."""
+    slug = lab.settings.score
+    return slug.replace("-", "_"), "RMSE" if slug == "rmse" else SCORES[slug].lower()
+
+
+def _sampler(result: StudyResult) -> str:
+    reports = result.diagnostics
+    rhat, ess = np.max([r.rhat for r in reports]), np.min([(r.ess_bulk, r.ess_tail) for r in reports])
+    return (
+        f"NUTS converged on {sum(r.converged for r in reports)} of {len(reports)}: worst R-hat {show(rhat, 3)}, "
+        f"least ESS {show(ess, 0)}, {count(sum(r.divergences for r in reports), 'divergence')}."
+    )
+
+
+def _table(lab: Lab, result: StudyResult) -> Figure:
+    (score, words), printed = score_of(lab), note.printed(result.settings)
+    means, gaps = [result.means(name) for name in summary.SCORES], result.differences(score)
+    rows = [
+        [
+            STYLES[name].label,
+            *(with_error(column[name]) for column in means),
+            with_error(gaps[name], 4) if name in gaps else "",
+            show(printed[score][name]) if name in printed.get(score, {}) else NOTHING,
+        ]
+        for name in METHODS
+    ]
+    fitted = [{name: column[name].mean for name in METHODS if name != "truth"} for column in means]
+    best = [[METHODS.index(least(column)), i] for i, column in enumerate(fitted, 1) if result.outcomes]
+    head = ["Mean ± standard error", *SCORES.values(), f"Gap in {words}", f"Carpenter's {words}"]
+    return table("", head, rows, colours=[STYLES[name].colour for name in METHODS], best=best)
+
+
+def _verdict(lab: Lab, result: StudyResult) -> str:
+    (score, words), done = score_of(lab), len(result.outcomes)
+    values, gaps = result.scores(score), result.differences(score)
+    gap = f"MAP's {words} minus that of full Bayes is **{with_error(gaps['map'], 4)}**."
+    if done == 1:
+        return f"On one data set, {gap} An error bar needs two."
+    sides: dict[str, list[str]] = {"beats": [], "loses to": [], "cannot be told from": []}
+    for name, label in RIVALS.items():
+        clear = abs(gaps[name].mean) > summary.margin(values[name] - values["bayes"])
+        side = "cannot be told from" if not clear else "beats" if gaps[name].mean > 0 else "loses to"
+        sides[side].append("the posterior mean" if name == "posterior-mean" else label)
+    found = "; it ".join(f"**{side}** {listed(names)}" for side, names in sides.items() if names)
+    verdict = f"Over {done} data sets, {gap} Full Bayes {found}."
+    ratio = result.settings.prior_sd / result.settings.true_sd
+    if score == "absolute_loss":
+        return verdict + IMPROPER
+    if sides["loses to"] and ratio != 1:
+        return f"{verdict} It is best on average only if the prior is right: here σ is {ratio:.3g} × the true sd."
+    return verdict
+
+
+def _invitation(lab: Lab) -> str:
+    score, words = score_of(lab)
+    run = f"Press **Run** to fit six methods to {count(lab.settings.repeats, 'new data set')}."
+    if not (his := note.printed(world(lab)).get(score)):
+        return f"Carpenter's note has no {words} for these settings. {run}"
+    return (
+        f"On one data set, Carpenter's {words} was **{show(his['bayes'])}** for full Bayes, **{show(his['map'])}** "
+        f"for MAP and **{show(his['posterior-mean'])}** for the posterior mean. Was that luck? {run}"
+    )
+
+
+def draw(lab: Lab, result: StudyResult | None = None) -> Shown:
+    settings, (score, words) = world(lab), score_of(lab)
+    result = result or StudyResult(settings, ())
+    values, done = result.scores(score), count(len(result.outcomes), "data set")
+    gaps = {name: column - values["bayes"] for name, column in values.items()}
+    alt = f"The covariance of {settings.k} predictors. Neighbours have correlation {settings.rho:g}."
+    panels = [
+        covariance_picture(covariance(settings.k, settings.rho), alt),
+        forest(
+            f"Test {words}",
+            values,
+            f"{words} (lower is better)",
+            f"Each method's {words} on {done}. The table gives the means.",
+            note.printed(settings).get(score),
+        ),
+        forest(
+            "Gap to full Bayes, on the same data",
+            gaps,
+            "above 0, full Bayes wins",
+            f"Each method's {words} minus that of full Bayes, on {done}. The table gives the means.",
+            _printed_gaps(lab),
+            from_zero=True,
+        ),
+        _table(lab, result),
+    ]
+    caption, numbers = _invitation(lab), {}
+    if result.outcomes:
+        caption = f"{_verdict(lab, result)} {_sampler(result)}"
+        numbers = {f"{name} {score}": mean for name, (mean, _, _) in result.means(score).items()}
+        for name, (mean, se, _) in result.differences(score).items():
+            numbers |= {f"{name} - bayes": mean, f"{name} - bayes, standard error": se}
+    return Shown(panels, caption, "aabbbbcccc/dddddddddd", (0.68, 0), numbers, briefly(result.warnings))
+
+
+def _printed_gaps(lab: Lab) -> dict[str, float]:
+    his = note.printed(world(lab)).get(score_of(lab)[0], {})
+    return {name: value - his["bayes"] for name, value in his.items() if name != "bayes"}
+
+
+VIEW = StudyView(
+    "experiment",
+    "Experiment",
+    draw,
+    controls=("study_prior_sd", "true_sd", "repeats", "score"),
+    side=("study_n", "k", "rho", "n_test", "study_seed"),
+    formula=(
+        r"\x_n \sim \mathcal{N}(\boldsymbol{0}, \boldsymbol{\Sigma}), \quad \Sigma_{ij} = \rho^{|i-j|}",
+        r"\w \sim \mathcal{N}(\boldsymbol{0}, \text{true sd}^2 \boldsymbol{I})",
+        r"\y_n \sim \text{Bernoulli}(\sigma(\w^\top \x_n))",
+    ),
+    erratum=(
+        "What the note calls “VB” is the exact posterior mean, plugged in. It runs no Laplace or VI; here both "
+        "average their predictions over q. Its true sd of 0.5 is in its source, and not in its text."
+    ),
+    code=(simulate, experiment.run_repeat, summary.paired_differences),
+    study=Study(lambda lab: experiment.Study(world(lab), lab.settings.repeats), draw),
+)

@@ -1,0 +1,180 @@
+"""The full-Bayes page on the screen: its sidebar, and studies that run on a button and fill in as they go."""
+
+import math
+import threading
+import uuid
+from collections.abc import Hashable
+from dataclasses import fields
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from bayeslab.errors import InputError
+from bayeslab.lab.lab import Lab
+from bayeslab.lab.settings import Settings
+from bayeslab.lab.study_settings import StudySettings
+from bayeslab.pages.full_bayes.common import LONG, Study, StudyView
+from bayeslab.pages.page import Page, Shown, View, count
+from bayeslab.study.jobs import Runner, Status
+from bayeslab.study.work import Work
+from bayeslab.ui import components, drawing, state, widgets
+
+POLL_SECONDS = 1.0
+_BUSY = ("queued", "running")
+_lock = threading.Lock()
+_runner: Runner | None = None
+_compiled: set[Hashable] = set()
+
+
+def runner() -> Runner:
+    """The one that every visitor shares."""
+    global _runner
+    with _lock:
+        _runner = _runner or Runner()
+        return _runner
+
+
+def close() -> None:
+    global _runner
+    with _lock:
+        old, _runner = _runner, None
+    if old:
+        old.close()
+
+
+def runs(view: View) -> bool:
+    return isinstance(view, StudyView)
+
+
+def _visitor() -> str:
+    return st.session_state.setdefault("study visitor", uuid.uuid4().hex)
+
+
+def _lab() -> Lab:
+    """Only the page's own settings, so that visitors share pictures whatever they chose on other pages."""
+    s = state.settings()
+    return drawing.shared_lab(Settings(**{f.name: getattr(s, f.name) for f in fields(StudySettings)}))
+
+
+def shown(view: View) -> Shown:
+    """The view as this visitor sees it now, with whatever its study has found."""
+    lab, study = _lab(), view.study if isinstance(view, StudyView) else None
+    result = runner().status(study.work(lab), _visitor()).result if study else None
+    return study.draw(lab, result) if study and result is not None else view.draw(lab)
+
+
+def _board(page: Page, view: StudyView, lab: Lab, status: Status[Any] | None = None) -> None:
+    name, place = f"{page.slug}-{view.slug}", st.container(key="status").empty()
+    kernels = view.slug, view.kernels and view.kernels(lab)
+    effort = LONG if view.kernels and kernels not in _compiled else view.effort(lab)
+    key: Hashable = name, lab.settings  # As in `drawing.draw`, which the warm-up calls.
+    draw = partial(view.draw, lab)
+    if view.study and status and status.done:
+        key, draw = (key, status.done), partial(view.study.draw, lab, status.result)
+
+    def compute() -> drawing.Drawn:
+        board = drawing.serialise(name, draw())
+        _compiled.add(kernels)
+        return drawing.Drawn(board, ())
+
+    try:
+        drawn = lab.cache.get(key, lambda: drawing.in_turn(lab, name, effort, compute, place.markdown))
+    except InputError as error:
+        place.empty()
+        st.warning(widgets.plain(str(error)), icon=":material/info:")
+        return
+    place.empty()
+    components.board(drawn.board)
+
+
+def _start(view: View, work: Work[Any]) -> None:
+    try:
+        runner().submit(work, _visitor())
+        st.session_state["study started"] = view.slug, work
+    except InputError as error:
+        st.session_state["study refused"] = str(error)
+
+
+def _drop_outdated(view: View, work: Work[Any]) -> None:
+    """Changing a study's settings stops it, which frees its place. Looking at another view does not."""
+    slug, started = st.session_state.get("study started", (None, None))
+    if slug == view.slug and started != work:
+        runner().cancel(_visitor())
+        del st.session_state["study started"]
+
+
+def _duration(seconds: float) -> str:
+    return f"{max(1, math.ceil(seconds))} s" if seconds < 100 else f"{seconds / 60:.0f} min"
+
+
+def progress_words(status: Status[Any], unit: str) -> str:
+    done = f"{status.done:,} of {count(status.total, unit)} done"
+    if status.state not in _BUSY:
+        return f"{done}."
+    left = f"About {_duration(status.seconds_left or 0)} left."
+    if status.state == "queued":
+        return f"The server is busy: you are number {status.place} in the queue. {left}"
+    return f"{done}. {left}"
+
+
+def _refusal(work: Work[Any]) -> str | None:
+    try:
+        runner().check(work)
+    except InputError as error:
+        return str(error)
+    return None
+
+
+def _buttons(view: View, study: Study, work: Work[Any], status: Status[Any]) -> None:
+    too_much = _refusal(work)
+    problem = too_much or st.session_state.pop("study refused", None) or status.error
+    with st.container(key="study", horizontal=True, vertical_alignment="center"):
+        if status.state in _BUSY:
+            st.button(
+                "Cancel", icon=":material/stop:", on_click=runner().cancel, args=(_visitor(),), width=110
+            )
+        else:
+            st.button(
+                "Run",
+                type="primary",
+                icon=":material/play_arrow:",
+                on_click=_start,
+                args=(view, work),
+                disabled=bool(too_much) or status.state == "done",
+                width=110,
+            )
+        if problem:
+            st.warning(widgets.plain(problem), icon=":material/info:")
+        else:
+            st.progress(status.done / status.total, progress_words(status, study.unit))
+        if study.csv and status.done and status.state not in _BUSY:
+            table, name = partial(study.csv, status.result), f"bayeslab_{view.slug}.csv"
+            st.download_button(
+                "Download CSV", table, name, "text/csv", on_click="ignore", icon=":material/download:"
+            )
+
+
+def _study(page: Page, view: StudyView, study: Study, lab: Lab, polling: bool) -> None:
+    work = study.work(lab)
+    status = runner().status(work, _visitor())
+    if (status.state in _BUSY) != polling:  # Only a run of the whole page starts or stops the timer.
+        st.rerun()
+    _buttons(view, study, work, status)
+    _board(page, view, lab, status)
+
+
+def show(page: Page, view: View) -> None:
+    assert isinstance(view, StudyView)
+    if not state.settings().projector:
+        with st.sidebar:
+            for key in view.side:
+                widgets.control(key)
+    lab = _lab()
+    if view.study is None:
+        _board(page, view, lab)
+        return
+    work = view.study.work(lab)
+    _drop_outdated(view, work)
+    polling = runner().status(work, _visitor()).state in _BUSY
+    st.fragment(_study, run_every=POLL_SECONDS if polling else None)(page, view, view.study, lab, polling)
