@@ -49,8 +49,8 @@ class StudySettings:
     study_seed: int = setting(0, Counter("Seed", 0, 2**32 - 1))
 
     # One small data set, draw by draw
-    small_n: int = setting(8, _rungs("Training points N", *_NS))
-    small_k: int = setting(2, _rungs("Predictors K", *_KS[:-2]))
+    small_n: int = setting(16, _rungs("Training points N", *_NS))
+    small_k: int = setting(8, _rungs("Predictors K", *_KS[:-2]))
     star_x: float | None = setting(None, Number("x★, across", -4.0, 4.0))
     star_y: float | None = setting(None, Number("x★, up", -4.0, 4.0))
 

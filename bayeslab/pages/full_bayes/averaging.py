@@ -87,17 +87,21 @@ def draw(lab: Lab) -> Shown:
             "Loss on the test set", found.draw_losses, losses, "log loss per point", np.linspace(*span, 41)
         ),
     ]
-    low, high = np.quantile(draws, [0.05, 0.95])
     caption = (
-        f"At x★, 90% of the draws say between {show(low)} and {show(high)}. Full Bayes takes their mean, "
-        f"**{show(forecasts['bayes'])}**, where MAP says **{show(forecasts['map'])}**. On {s.n_test:,} test points "
-        f"a single draw loses **{show(typical, 3)}** on average, and the averaged forecast **{show(losses['bayes'], 3)}**: "
-        f"never more, as log loss is convex. MAP loses **{show(losses['map'], 3)}** and the posterior mean "
-        f"**{show(losses['posterior-mean'], 3)}**. On one data set either may be lucky, so the experiment uses many."
+        f"At x★, {np.mean(draws > 0.5):.0%} of the draws favour class 1. Full Bayes says their mean, "
+        f"**{show(forecasts['bayes'])}**, where MAP says **{show(forecasts['map'])}**. On {s.n_test:,} test "
+        f"points a single draw loses **{show(typical, 3)}** on average, and the averaged forecast "
+        f"**{show(losses['bayes'], 3)}**: never more, as log loss is convex. MAP loses "
+        f"**{show(losses['map'], 3)}** and the posterior mean **{show(losses['posterior-mean'], 3)}**. On "
+        "one data set either may be lucky, so the experiment uses many."
     )
+    if s.small_k > 2:
+        caption += " With K = 2 you can see each draw's boundary, and drag x★."
     numbers = {f"{STYLES[name].label} loss on one data set": loss for name, loss in losses.items()}
     numbers |= {f"{STYLES[name].label} P at x*": p for name, p in forecasts.items()}
-    return Shown(panels, caption, numbers=numbers | {"mean loss of a draw": typical}, warnings=found.warnings)
+    numbers["mean loss of a draw"] = typical
+    numbers["draws that lose more than full Bayes"] = found.draws_beaten["bayes"]
+    return Shown(panels, caption, numbers=numbers, warnings=found.warnings)
 
 
 def _winner(lab: Lab) -> Answer:
@@ -124,8 +128,9 @@ VIEW = StudyView(
         r"\text{MAP: } \sigma(\w_{\text{MAP}}^\top \x_\star)",
     ),
     erratum=(
-        f"In Carpenter's note, Stan's log_loss of {note.MEAN_DRAW_LOG_LOSS} is the mean of the draws' losses, and "
-        f"{note.BAYES_LOG_LOSS} is the loss of their mean forecast. Both are totals over his 500 test points."
+        f"In Carpenter's note, Stan's log_loss of {note.MEAN_DRAW_LOG_LOSS} is the mean of the draws' "
+        f"losses, and {note.BAYES_LOG_LOSS} is the loss of their mean forecast. Both are totals over his 500 "
+        "test points."
     ),
     code=(Averaging.forecasts, log_loss_from_logits_each, why_averaging_wins),
     effort=lambda lab: LONG * (design.rough_seconds(small_world(lab)) > _QUICK_SECONDS),

@@ -32,10 +32,11 @@ def score_of(lab: Lab) -> tuple[str, str]:
 
 def _sampler(result: StudyResult) -> str:
     reports = result.diagnostics
+    diverged = sum(r.divergences for r in reports)
     rhat, ess = np.max([r.rhat for r in reports]), np.min([(r.ess_bulk, r.ess_tail) for r in reports])
     return (
-        f"NUTS converged on {sum(r.converged for r in reports)} of {len(reports)}: worst R-hat {show(rhat, 3)}, "
-        f"least ESS {show(ess, 0)}, {count(sum(r.divergences for r in reports), 'divergence')}."
+        f"NUTS converged on {sum(r.converged for r in reports)} of {len(reports)}: "
+        f"worst R-hat {show(rhat, 4)}, least ESS {show(ess, 0)}, {count(diverged, 'divergence')}."
     )
 
 
@@ -74,7 +75,7 @@ def _verdict(lab: Lab, result: StudyResult) -> str:
     if score == "absolute_loss":
         return verdict + IMPROPER
     if sides["loses to"] and ratio != 1:
-        return f"{verdict} It is best on average only if the prior is right: here σ is {ratio:.3g} × the true sd."
+        return f"{verdict} Only a right prior promises it the lead, and σ is {ratio:.3g} × the true sd."
     return verdict
 
 
@@ -84,8 +85,9 @@ def _invitation(lab: Lab) -> str:
     if not (his := note.printed(world(lab)).get(score)):
         return f"Carpenter's note has no {words} for these settings. {run}"
     return (
-        f"On one data set, Carpenter's {words} was **{show(his['bayes'])}** for full Bayes, **{show(his['map'])}** "
-        f"for MAP and **{show(his['posterior-mean'])}** for the posterior mean. Was that luck? {run}"
+        f"On one data set, Carpenter's {words} was **{show(his['bayes'])}** for full Bayes, "
+        f"**{show(his['map'])}** for MAP and **{show(his['posterior-mean'])}** for the posterior mean. Was "
+        f"that luck? {run}"
     )
 
 
@@ -120,7 +122,7 @@ def draw(lab: Lab, result: StudyResult | None = None) -> Shown:
         numbers = {f"{name} {score}": mean for name, (mean, _, _) in result.means(score).items()}
         for name, (mean, se, _) in result.differences(score).items():
             numbers |= {f"{name} - bayes": mean, f"{name} - bayes, standard error": se}
-    return Shown(panels, caption, "aabbbbcccc/dddddddddd", (0.68, 0), numbers, briefly(result.warnings))
+    return Shown(panels, caption, "abbcc/ddddd", (0.8, 0), numbers, briefly(result.warnings))
 
 
 def _printed_gaps(lab: Lab) -> dict[str, float]:
@@ -140,8 +142,8 @@ VIEW = StudyView(
         r"\y_n \sim \text{Bernoulli}(\sigma(\w^\top \x_n))",
     ),
     erratum=(
-        "What the note calls “VB” is the exact posterior mean, plugged in. It runs no Laplace or VI; here both "
-        "average their predictions over q. Its true sd of 0.5 is in its source, and not in its text."
+        "What the note calls “VB” is the exact posterior mean, plugged in. It runs no Laplace or VI; here "
+        "both average their predictions over q. Its true sd of 0.5 is in its source, and not in its text."
     ),
     code=(simulate, experiment.run_repeat, summary.paired_differences),
     study=Study(lambda lab: experiment.Study(world(lab), lab.settings.repeats), draw),

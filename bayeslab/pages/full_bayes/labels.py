@@ -71,9 +71,10 @@ def soft(lab: Lab, result: LabelResult | None = None) -> Shown:
     spread = forest(f"Weight error on {done}", result.errors, "root mean square error", alt, from_zero=True)
     caption = (
         f"On {done}, the weights are off by **{with_error(errors['soft'])}** from soft labels, "
-        f"**{with_error(errors['sampled'])}** from 0/1 labels sampled from them, and **{with_error(errors['linear'])}** "
-        "from a linear fit to their log odds. Excess is test log loss above that of the true weights. Scored "
-        "against probabilities or against 0/1 labels, it is the same on average."
+        f"**{with_error(errors['sampled'])}** from 0/1 labels sampled from them, and "
+        f"**{with_error(errors['linear'])}** from a linear fit to their log odds. Excess is test log loss "
+        "above that of the true weights. Scored against probabilities or against 0/1 labels, it is the same "
+        "on average."
     )
     numbers = {f"{name} weight error on the first data set": first.error(name) for name in METHODS}
     numbers |= {f"{name} mean weight error": error.mean for name, error in errors.items()}
@@ -87,7 +88,7 @@ def thresholding(lab: Lab) -> Shown:
     norms, panels = {name: float(np.linalg.norm(w)) for name, w in found.weights.items()}, []
     for name, y in (("sampled", train.y), ("thresholded", (train.logits > 0).astype(float))):
         traces = space.probability(expit(space.Phi @ found.weights[name]), STYLES[name].colour, None)
-        alt = f"The {name} labels, over the probability fitted to them. Its weights have length {show(norms[name])}."
+        alt = f"The {name} labels, over a fitted probability whose weights have length {show(norms[name])}."
         panels.append(space.figure(f"{name.capitalize()} labels", [*traces, *points(space, train.X, y)], alt))
     sds, growth = labels.weight_growth(settings, 0.0)
     y_span = (
@@ -98,15 +99,15 @@ def thresholding(lab: Lab) -> Shown:
     for name, dash in (("truth", "dot"), ("sampled", "solid"), ("thresholded", "dashdot")):
         traces.append(line(sds, growth[name], STYLES[name].colour, STYLES[name].label, dash=dash))
     widest = {name: small(growth[name][-1]) for name in growth}
-    alt = f"At σ = 100 the weights have length {widest['thresholded']} if thresholded, and {widest['sampled']} if sampled."
+    alt = f"At σ = 100, ‖w‖ is {widest['thresholded']} if thresholded, and {widest['sampled']} if sampled."
     x, y_axis = axis("prior sd σ", (sds[0], sds[-1]), log=True), axis("‖w‖", y_span, log=True)
     panels.append(figure("Length of the fitted weights", traces, x, y_axis, alt))
     loss = {name: scores["log_loss"] for name, scores in found.on_probabilities.items()}
     caption = (
-        "Setting y = 1 wherever the true probability is above 0.5 gives labels that a line separates, so only the "
-        f"prior holds the weights back. Their length is **{show(norms['thresholded'])}**, against **{show(norms['sampled'])}** "
-        f"from sampled labels and a true {show(norms['truth'])}. On new points the log loss is "
-        f"**{show(loss['thresholded'])}**, against **{show(loss['sampled'])}**."
+        "Setting y = 1 wherever the true probability is above 0.5 gives labels that a line separates, so "
+        f"only the prior holds the weights back. Their length is **{show(norms['thresholded'])}**, against "
+        f"**{show(norms['sampled'])}** from sampled labels and a true {show(norms['truth'])}. On new points "
+        f"the log loss is **{show(loss['thresholded'])}**, against **{show(loss['sampled'])}**."
     )
     numbers = {f"{name} length": norms[name] for name in ("sampled", "thresholded", "truth")}
     numbers |= {f"{name} test loss": loss[name] for name in ("sampled", "thresholded")}
@@ -117,8 +118,8 @@ def _closer(lab: Lab) -> Answer:
     first = _first(lab, soft_world(lab), lab.settings.soft_noise)
     from_soft, from_sampled = first.error("soft"), first.error("sampled")
     why = (
-        f"On the first data set the error is {show(from_soft, 3)} from soft labels and {show(from_sampled, 3)} from "
-        "sampled ones. Sampling adds the noise of a coin toss to each label."
+        f"On the first data set the error is {show(from_soft, 3)} from soft labels and "
+        f"{show(from_sampled, 3)} from sampled ones. Sampling adds the noise of a coin toss to each label."
     )
     return Answer(int(from_sampled < from_soft), why)
 
@@ -137,7 +138,8 @@ VIEWS = (
         side=("k", "rho", "soft_true_sd", "study_prior_sd", "n_test", "study_seed"),
         formula=(
             r"\phi_n = \sigma(\w^\top \x_n + \epsilon_n)",
-            r"\log p(\boldsymbol{\phi} \mid \w, \X) = \sum_n \phi_n \log \sigma(\f_n) + (1 - \phi_n) \log \sigma(-\f_n)",
+            r"\text{log likelihood} = "
+            r"\sum_n \phi_n \log \sigma(\f_n) + (1 - \phi_n) \log \sigma(-\f_n)",
         ),
         erratum="The note's φ is first a probability and later log odds. Here it is always a probability.",
         code=(model.log_likelihood, labels.fit_linear, labels.run_labels),

@@ -41,8 +41,9 @@ def losses(lab: Lab) -> Shown:
         panels.append(figure(title, traces, x, axis("scaled loss", span, log), alt))
     costs = ", ".join(f"**{small(value)}** in {name} loss" for name, value in at.items())
     caption = (
-        f"Each loss is scaled to be 0.5 at an error of 0.5, as in Carpenter's two figures. An error of {miss:g} "
-        f"costs {costs}. Only log loss has no bound, so one confident mistake can outweigh many good forecasts."
+        "Each loss is scaled to be 0.5 at an error of 0.5, as in Carpenter's two figures. An error of "
+        f"{miss:g} costs {costs}. Only log loss has no bound, so one confident mistake can outweigh many "
+        "good forecasts."
     )
     return Shown(panels, caption, numbers={f"scaled {name} loss": value for name, value in at.items()})
 
@@ -59,11 +60,12 @@ def _lowest(curve: ExpectedLoss) -> str:
 def _curves(lab: Lab, title: str, curves: dict[str, ExpectedLoss]) -> Figure:
     s, top = lab.settings, 1.5
     traces: list[Trace] = [guide([s.true_p] * 2, [0, top], "the truth φ", palette.INK)]
-    traces.append(line([s.forecast] * 2, [0, top], palette.PICK, "your forecast", width=1.5))
+    traces.append(line([s.forecast] * 2, [0, top], palette.GREY, "your forecast", width=2))
     for name, curve in curves.items():
         colour, (low, high) = _COLOURS[name], curve.best
         loss = np.minimum(curve.loss, 2 * top)
-        traces.append(line(curve.forecasts, loss, colour, f"{_NAMES[name]}: least {_lowest(curve)}"))
+        label = f"{_NAMES[name]}: least {_lowest(curve)}"
+        traces.append(line(curve.forecasts, loss, colour, label, dash=_DASHES[name]))
         if low == high:
             traces.append(dots([low], [curve.least], colour, size=13))
         else:
@@ -80,17 +82,15 @@ def proper(lab: Lab) -> Shown:
     curves = expected_losses(s.true_p)
     yours = {name: float(rule(s.true_p, np.array(s.forecast))) for name, rule in RULES.items()}
     panels = [
-        _curves(lab, "Proper: the truth is best", {name: curves[name] for name in PROPER}),
-        _curves(
-            lab, "Improper: other forecasts do as well", {n: c for n, c in curves.items() if n not in PROPER}
-        ),
+        _curves(lab, "Proper: honesty pays", {name: curves[name] for name in PROPER}),
+        _curves(lab, "Improper: honesty does not pay", {n: c for n, c in curves.items() if n not in PROPER}),
     ]
     caption = (
         f"The label is 1 with probability {s.true_p:g}. Log, square and spherical loss are least "
         f"**{_lowest(curves['log'])}**, absolute loss **{_lowest(curves['absolute'])}**, and 0/1 loss "
-        f"**{_lowest(curves['zero-one'])}**. Saying {s.forecast:g} in place of the truth takes the expected log loss "
-        f"from {show(curves['log'].at_truth, 3)} to **{show(yours['log'], 3)}**, and the absolute loss from "
-        f"{show(curves['absolute'].at_truth, 3)} to **{show(yours['absolute'], 3)}**."
+        f"**{_lowest(curves['zero-one'])}**. Saying {s.forecast:g} in place of the truth takes the expected "
+        f"log loss from {show(curves['log'].at_truth, 3)} to **{show(yours['log'], 3)}**, and the absolute "
+        f"loss from {show(curves['absolute'].at_truth, 3)} to **{show(yours['absolute'], 3)}**."
     )
     numbers = {f"{name} loss of your forecast": value for name, value in yours.items()}
     numbers |= {f"{name} loss of the truth": curve.at_truth for name, curve in curves.items()}

@@ -3,7 +3,7 @@
 from bayeslab.lab.lab import Lab
 from bayeslab.pages.full_bayes.experiment import score_of
 
-_TEMPLATE = '''"""BayesLab: full Bayes against point estimates. Add --study to run the whole experiment too."""
+_TEMPLATE = '''"""BayesLab: full Bayes against point estimates. Add --study to run the experiment too."""
 
 import sys
 

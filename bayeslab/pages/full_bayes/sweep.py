@@ -63,7 +63,8 @@ def _ours(gap: Estimate, flagged: bool) -> list[str]:
 
 def draw(lab: Lab, result: SweepResult | None = None) -> Shown:
     s, (score, name), his = lab.settings, score_of(lab), _printed(lab)
-    caption = f"Each cell is the {name} of {STYLES[s.rival].label.replace('Posterior', 'the posterior')} minus that of full Bayes: above 0, full Bayes wins."
+    rival = STYLES[s.rival].label.replace("Posterior", "the posterior")
+    caption = f"Each cell is the {name} of {rival} minus that of full Bayes: above 0, full Bayes wins."
     if result is None:
         gaps, whose = his, "Carpenter's figures" if his else "not run yet"
         words = {cell: [show(his[cell]) if his else NOTHING] for cell in CELLS}
