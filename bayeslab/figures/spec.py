@@ -142,7 +142,8 @@ def around(*values: ArrayLike, margin: float = 0.08) -> Range:
     flat = np.concatenate([np.ravel(part) for part in values])
     flat = flat[np.isfinite(flat)]
     low, high = (flat.min(), flat.max()) if flat.size else (0.0, 1.0)
-    room = margin * (high - low) or max(abs(high) * 0.05, 0.05)
+    flat_line = high - low <= 1e-12 * abs(high)
+    room = max(abs(high) * 0.05, 0.05) if flat_line else margin * (high - low)
     return float(low - room), float(high + room)
 
 

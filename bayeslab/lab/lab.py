@@ -78,7 +78,7 @@ class Lab:
                 f"Every training point is of class {y[0]:.0f}, so only the prior says where the other class lies."
             )
         elif 0 < len(y) <= self.size:
-            notes.append(f"With {len(y)} points for {self.size} weights, most of what you see is the prior.")
+            notes.append(f"With {len(y)} points for {self.size} weights, what you see is mostly the prior.")
         if not self.has_truth:
             notes.append(
                 f"With {self.size} weights the posterior cannot be integrated exactly. The sidebar can run a long NUTS reference in its place."

@@ -137,15 +137,15 @@ MODEL_KEYS = tuple(f.name for f in fields(ModelSettings))
 
 _TABLE = {"n": 2000, "intercept": True, "optimiser": "newton"}
 PRESETS: dict[str, dict[str, Any]] = {
-    "separable": {"n": 100, "separation": 2.0},
+    "separable": {"n": 100, "separation": 2.0, "rate": 0.5},
     "correlated": {"n": 50, "correlation": 0.95, "separation": 0.5, "rate": 0.05, "steps": 400},
-    "fraud": {"n": 1000, "balance": 0.01, "intercept": True, "optimiser": "newton", "rate": 0.03},
+    "fraud": {"n": 1000, "balance": 0.01, "intercept": True, "optimiser": "newton", "rate": 0.05},
     "outliers": {"n": 40, "separation": 1.5, "rate": 0.05},
-    "moons": {"n": 100, "intercept": True, "rate": 0.03, "steps": 400},
+    "moons": {"n": 100, "intercept": True, "rate": 0.02, "steps": 400},
     "circles": {"n": 100, "intercept": True, "rate": 0.01},
     "xor": {"n": 100, "separation": 1.5, "intercept": True, "rate": 0.01},
     "penguins": {**_TABLE, "rate": 0.1},
-    "upload": {**_TABLE, "rate": 0.01},
+    "upload": {**_TABLE, "rate": 0.003, "steps": 1000},
 }
 _FOLLOW_THE_DATA = {
     *(key for preset in PRESETS.values() for key in preset),

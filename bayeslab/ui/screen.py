@@ -7,7 +7,18 @@ from bayeslab.lab.links import write_link
 from bayeslab.pages import PAGES, tour
 from bayeslab.pages.notation import latex
 from bayeslab.pages.page import Page, View
-from bayeslab.ui import components, drawing, lecture, self_study, sidebar, state, warmup, widgets
+from bayeslab.ui import (
+    components,
+    drawing,
+    lecture,
+    self_study,
+    sidebar,
+    state,
+    studies,
+    upload,
+    warmup,
+    widgets,
+)
 
 _ABOUT = (
     "A lecture on Bayesian classification that you can touch. With two or three weights the true posterior can be "
@@ -101,7 +112,11 @@ def main() -> None:
             widgets.row(stop.move if stop else view.controls or ("n", "prior_sd") * page.uses_shared_data)
         elif view.controls:
             widgets.row(view.controls, view.more)
-    formulas = (*_board(page, view), *view.formula)
+        if (page.slug, view.slug) == ("data", "upload"):
+            upload.panel()
+    if studies.runs(view):
+        studies.show(page, view)
+    formulas = view.formula if studies.runs(view) else (*_board(page, view), *view.formula)
     st.container(key="formula").markdown(
         " &emsp; ".join(rf"$\displaystyle {latex(formula)}$" for formula in formulas)
     )

@@ -10,7 +10,7 @@ import streamlit as st
 
 from bayeslab.errors import InputError
 from bayeslab.pages.page import Page, Question, View
-from bayeslab.ui import drawing, state, widgets
+from bayeslab.ui import downloads, drawing, state, widgets
 
 _EFFORT_OF_AN_ANSWER = 25_000
 
@@ -52,7 +52,7 @@ def _code(page: Page, view: View) -> None:
     st.code("\n\n".join(map(source, view.code)), "python")
 
 
-def _take_away(page: Page, view: View) -> None:
+def _script(page: Page) -> None:
     try:
         text = page.script(drawing.lab_for(state.settings()))
     except InputError as error:
@@ -62,6 +62,11 @@ def _take_away(page: Page, view: View) -> None:
     st.download_button(
         "Download as script", text, name, "text/x-python", on_click="ignore", icon=":material/code:"
     )
+
+
+def _take_away(page: Page, view: View) -> None:
+    _script(page)
+    downloads.show(page, view)
 
 
 _FOLDS = (

@@ -15,7 +15,7 @@ from starlette.routing import Route
 from streamlit import config
 from streamlit.web import bootstrap
 
-from bayeslab.ui import assets, warmup
+from bayeslab.ui import assets, studies, warmup
 from bayeslab.ui.screen import main
 
 log = logging.getLogger(__name__)
@@ -66,6 +66,7 @@ def parts() -> dict[str, Any]:
 async def _lifespan(app: st.App) -> AsyncIterator[None]:
     with warmup.in_background():
         yield
+    studies.close()
 
 
 async def _ready(request: Request) -> Response:

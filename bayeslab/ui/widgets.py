@@ -15,9 +15,9 @@ _MOST_BUTTONS = 3
 
 def plain(text: str) -> str:
     """Text that Markdown will show as it is, with no links, formulas, icons or colours made from it."""
-    escaped = re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", " ".join(text.split()))
     # Streamlit finds addresses, :icons: and arrows after it has read the escapes. A word joiner hides them.
-    return re.sub(r"(\\[:@<>~-]|(?<=www)\\\.)", "\u2060\\1\u2060", escaped, flags=re.IGNORECASE)
+    joined = re.sub(r"(:(?=\S)|@|[<>~-](?=[>=-])|www(?=\.))", "\\1\u2060", " ".join(text.split()), flags=re.I)
+    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", joined)
 
 
 def applies(key: str, s: Settings) -> bool:

@@ -2,16 +2,20 @@
 
 import { button, loadPlotly, loadStyles } from "./dom.js";
 
-// Streamlit adds a history entry whenever the link changes. Back should undo a page or a stop, not a slider.
+// Streamlit adds a history entry whenever the link changes, and changes the query before the path.
+// Back should undo a page or a stop, not a slider, and should return to the link as it was when the visitor acted.
 const push = history.pushState.bind(history);
-let arrived = 0;
+let actedOn = null;
+for (const type of ["pointerdown", "keydown", "click"]) addEventListener(type, () => (actedOn = new URL(location.href)), true);
+addEventListener("popstate", () => (actedOn = null));
 history.pushState = (state, unused, url) => {
-  const [from, to] = [new URL(location.href), new URL(url, location.href)];
-  const samePage = from.pathname === to.pathname;
-  const newStop = to.searchParams.has("stop") && to.searchParams.get("stop") !== from.searchParams.get("stop");
-  if (samePage && (!newStop || performance.now() - arrived < 300)) return history.replaceState(state, unused, url);
-  arrived = performance.now();
-  return push(state, unused, url);
+  const to = new URL(url, location.href);
+  const stop = to.searchParams.get("stop");
+  const elsewhere = actedOn && (to.pathname !== actedOn.pathname || (stop && stop !== actedOn.searchParams.get("stop")));
+  history.replaceState(state, unused, elsewhere ? actedOn : url);
+  if (!elsewhere) return;
+  actedOn = null;
+  push(state, unused, url);
 };
 
 async function copy(text) {

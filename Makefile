@@ -1,0 +1,33 @@
+# Each target makes its own virtual environment first. Choose an interpreter with: make run PYTHON=python3.12
+PYTHON ?= python3
+
+.PHONY: run test lint bench
+
+run: .venv/.app
+	.venv/bin/bayeslab $(ARGS)
+
+test: .venv/.tests
+	.venv/bin/pytest -n 2 --dist loadfile $(ARGS)
+
+lint: .venv/.tests
+	.venv/bin/ruff check .
+	.venv/bin/ruff format --check .
+	.venv/bin/mypy
+
+# The peers have their own environment, so that the app never comes to depend on them.
+bench: .venv-bench/.peers
+	.venv-bench/bin/python -m benchmarks $(ARGS)
+
+.venv/.app .venv-bench/.app: requirements.txt pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "BayesLab needs Python 3.11 or later: set PYTHON.")'
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/pip install --quiet -r requirements.txt -e .
+	touch $@
+
+.venv/.tests: .venv/.app requirements-test.txt
+	.venv/bin/pip install --quiet -r requirements.txt -r requirements-test.txt
+	touch $@
+
+.venv-bench/.peers: .venv-bench/.app
+	.venv-bench/bin/pip install --quiet -c requirements.txt -e '.[bench]'
+	touch $@

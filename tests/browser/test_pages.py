@@ -1,0 +1,172 @@
+"""Links, sliders, the tour and the things to take away, in Chromium."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from bayeslab.pages import PAGES, tour
+from tests.browser.driver import BIN, serving
+
+APP = Path(__file__).parents[2] / "app.py"
+CORE = ["Data", "MAP", "Laplace", "VI", "MCMC", "Evaluation", "Calibration"]
+
+
+def test_a_deep_link_on_a_fresh_server_survives_a_slider_a_change_of_page_and_a_reload(visit):
+    command = [BIN / "streamlit", "run", APP, "--server.headless=true", "--server.port"]
+    with serving(command, until="_stcore/health") as address:
+        student = visit("laplace?dataset=separable&prior_sd=2&n=40", address)
+        expect(student.page.get_by_role("heading", name="Laplace")).to_be_visible()
+        before = student.picture()
+        student.nudge("prior_sd")
+        assert student.picture() != before
+        student.go_to("MAP")
+        assert student.query == {"dataset": "separable", "prior_sd": "2.05", "n": "40"}
+        expect(student.page.locator(".st-key-prior_sd")).to_contain_text("2.05")
+        before = student.picture(), student.caption
+        student.open(student.page.url.removeprefix(f"{address}/"))
+        assert (student.picture(), student.caption) == before
+
+
+def test_the_prior_slider_redraws_every_core_page_in_place_and_nothing_leaves_the_server(visit):
+    student, fetched = visit(""), []
+    student.page.on("request", lambda request: fetched.append(request.url))
+    student.open("")
+    for title in CORE:
+        student.go_to(title)
+        student.page.evaluate("window.plots = [...document.querySelectorAll('.lab-plot .main-svg')]")
+        before = student.picture()
+        student.nudge("prior_sd", "PageDown" if CORE.index(title) % 2 else "PageUp")
+        assert student.picture() != before, title
+        assert student.page.evaluate("plots.every(plot => plot.isConnected)"), title
+    assert [url for url in fetched if not url.startswith((student.address, "blob:", "data:"))] == []
+
+
+def test_zoom_and_axes_hold_while_a_slider_moves(visit):
+    student = visit("laplace")
+    ranges = lambda: student.page.evaluate(
+        "[...document.querySelectorAll('.lab-plot')].map(p => p.layout.xaxis.range)"
+    )  # noqa: E731
+    whole = ranges()
+    student.drag(1, (-3, -3), (3, 3))
+    expect(student.page.get_by_role("button", name="Unzoom")).to_be_visible()
+    student.nudge("prior_sd", "ArrowLeft")
+    assert ranges() == [whole[0], pytest.approx([-3, 3], abs=0.1)]
+    student.page.get_by_role("button", name="Unzoom").click()
+    assert ranges() == whole
+
+
+def test_back_returns_to_the_last_page_with_its_settings(visit):
+    student = visit("vi?view=shrink")
+    student.nudge("prior_sd")
+    student.nudge("prior_sd")
+    caption = student.caption
+    student.go_to("Data")
+    student.nudge("n")
+    with student.repaint():
+        student.page.go_back()
+    assert (student.caption, student.query["prior_sd"], "n" in student.query) == (caption, "3.1", False)
+
+
+def test_junk_in_a_link_is_named_as_text_and_the_rest_is_used(visit):
+    student = visit("map?prior_sd=**$x$**&n=50&view=nowhere&stop=nowhere&[a](http://b.example)=:smile:")
+    notes = student.page.locator(".stAlert")
+    expect(notes).to_have_count(4)
+    assert "prior_sd to “**$x$**”" in notes.first.inner_text()
+    assert notes.locator("a, strong, .katex").count() == 0
+    assert student.query == {"dataset": "overlap", "n": "50"}
+
+
+def test_copy_link_and_reset(visit):
+    student = visit("mcmc?view=diagnostics&n=50&draws=500", permissions=["clipboard-read", "clipboard-write"])
+    student.page.get_by_role("button", name="Copy link").click()
+    expect(student.page.get_by_role("button", name="Copied")).to_be_visible()
+    assert student.page.evaluate("navigator.clipboard.readText()") == student.page.url
+    student.press("Reset")
+    assert student.query == {"dataset": "overlap", "view": "diagnostics"}
+
+
+def test_the_whole_tour_by_clicker_in_projector_mode(visit):
+    teacher = visit(f"?stop={tour.stops()[0].name}&projector=true")
+    expect(teacher.page.get_by_test_id("stSidebar")).to_be_hidden()
+    for i, stop in enumerate(tour.stops()):
+        if i:
+            with teacher.repaint():
+                teacher.page.keyboard.press("PageDown")
+        expect(teacher.page.get_by_role("heading")).to_have_text(stop.title)
+        expect(teacher.page.locator(".lab-board")).to_have_attribute(
+            "data-name", f"{stop.page}-{PAGES[stop.page].view(stop.settings.view).slug}"
+        )
+        expect(teacher.page.locator(".st-key-controls [class*=st-key-]")).to_have_count(len(stop.move))
+        assert teacher.page.locator(".katex-error").count() == 0
+        assert (teacher.query["stop"], teacher.query["projector"]) == (stop.name, "true")
+    teacher.press("Previous")
+    assert teacher.query["stop"] == tour.stops()[-2].name
+
+
+def test_the_start_page_leads_into_the_lecture(visit):
+    student = visit("")
+    student.press("Start the lecture")
+    assert student.query["stop"] == tour.stops()[0].name
+
+
+def test_a_question_hides_its_answer_until_a_guess_and_the_code_is_the_engines(visit):
+    page = visit("laplace").page
+    page.get_by_text("Test yourself").click()
+    expect(page.get_by_text("Further from 0.5")).to_be_visible()
+    expect(page.locator(".stAlert")).to_have_count(0)
+    page.get_by_text("Further from 0.5").click()
+    expect(page.locator(".stAlert")).to_contain_text(re.compile(r"Nearer to 0\.5.*MAP gives 0\.0"))
+    page.get_by_text("Show the code").click()
+    expect(page.locator(".stCode")).to_contain_text("def laplace(problem: Problem)")
+
+
+def test_downloads(visit, tmp_path):
+    student = visit("vi?family=full&prior_sd=2")
+
+    def save(name):
+        with student.page.expect_download() as download:
+            student.page.get_by_role("button", name=name).first.click()
+        download.value.save_as(tmp_path / download.value.suggested_filename)
+        return tmp_path / download.value.suggested_filename
+
+    assert save("Download as PNG").read_bytes().startswith(b"\x89PNG")
+    assert "VI full" in save("Download as SVG").read_text(encoding="utf-8")
+    student.page.get_by_text("Download and save").click()
+    printed = subprocess.run(
+        [sys.executable, save("Download as script")], capture_output=True, text=True, check=True
+    )
+    elbo = float(re.search(r"vi-full ELBO: (\S+)", printed.stdout)[1])
+    assert f"ends at −{-elbo:.2f}" in student.caption
+
+
+def test_every_page_fits_a_phone_and_its_charts_have_text_alternatives(visit):
+    student = visit("", viewport={"width": 375, "height": 700}, has_touch=True, is_mobile=True)
+    for slug in PAGES:
+        student.open(slug)
+        assert student.page.get_by_test_id("stMain").evaluate(
+            "main => main.scrollWidth <= main.clientWidth"
+        ), slug
+        for chart in student.page.locator(".lab-frame").all():
+            assert chart.bounding_box()["width"] > 320
+            assert len(chart.get_attribute("aria-label")) > 20
+
+
+def test_the_main_figure_and_its_caption_are_on_the_first_screen(visit):
+    student = visit("")
+    for page in list(PAGES.values())[1:]:
+        student.go_to(page.title)
+        box = student.page.locator(".lab-caption").bounding_box()
+        assert box["y"] + box["height"] <= 768, page.slug
+
+
+def test_charts_follow_a_change_of_theme(visit):
+    student = visit("laplace", color_scheme="light")
+    line = student.page.locator(".lab-plot .js-line").first
+    light = line.evaluate("line => line.style.stroke")
+    with student.repaint():
+        student.page.emulate_media(color_scheme="dark")
+    assert line.evaluate("line => line.style.stroke") != light
