@@ -35,6 +35,12 @@ map $cookie_@{name} $bayeslab_realm {
     default "BayesLab";
     @{token} off;
 }
+
+# Only what reached a worker has passed the check. nginx sends its own redirects before it.
+map $bayeslab_answered $bayeslab_admit {
+    "" "";
+    default "@{name}=@{token}; Path=@{path}; HttpOnly; SameSite=Lax";
+}
 """
 _OPTIONAL_PASSWORD = (
     "# For a class password, make this file with `htpasswd -c FILE student` and uncomment both lines.",
@@ -104,7 +110,7 @@ def for_machines(machines: Sequence[str], base: str, listen: str) -> str:
     """A site for the system's nginx, in front of machines that each run `bayeslab`."""
     ready = [
         "# Ready if any machine is.",
-        "proxy_pass http://bayeslab_any;",
+        f"proxy_pass http://bayeslab_any{base}/ready;",
         "proxy_next_upstream error timeout http_503;",
     ]
     return _site(
@@ -126,12 +132,10 @@ def _guard(folder: Path, password: str, base: str, port: int) -> dict[str, str]:
     (folder / "passwords").write_text("".join(f"{name}:{{SSHA}}{hashed}\n" for name in names))
     # The same on every machine and after a restart, and void once the password changes.
     token = hashlib.pbkdf2_hmac("sha256", secret, b"bayeslab class cookie", 200_000, 16).hex()
-    name = f"bayeslab_class_{port}"
-    cookie = f"{name}={token}; Path={base or '/'}; HttpOnly; SameSite=Lax"
     return {
-        "password_maps": _fill(_PASSWORD_MAPS, name=name, token=token),
+        "password_maps": _fill(_PASSWORD_MAPS, name=f"bayeslab_class_{port}", token=token, path=base or "/"),
         "password": _block(["auth_basic $bayeslab_realm;", f'auth_basic_user_file "{folder}/passwords";']),
-        "admit": f'\n        add_header Set-Cookie "{cookie}";',  # Without `always`, a 401 does not carry it.
+        "admit": "\n        add_header Set-Cookie $bayeslab_admit;",
     }
 
 

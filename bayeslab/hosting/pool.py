@@ -38,11 +38,11 @@ class Child:
         """Returns False if it has just been found dead."""
         now = time.monotonic()
         if self.process is None and now >= self._due:
-            # In its own session, Ctrl-C does not reach it, and `kill` finds its children.
+            # In its own group, Ctrl-C does not reach it, and `kill` finds its children.
             self.process = subprocess.Popen(
                 self.command,
                 stdin=subprocess.DEVNULL,
-                start_new_session=True,
+                process_group=0,
                 preexec_fn=partial(process.die_with, os.getpid()),
             )
             self._started = now

@@ -4,9 +4,13 @@ import socket
 import sys
 import threading
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from bayeslab import runtime
 from bayeslab.hosting import process
+
+if TYPE_CHECKING:
+    from starlette.types import ASGIApp, Receive, Scope, Send
 
 _PING_SECONDS = 30  # Keeps proxies from closing a quiet websocket, and finds laptops that were shut.
 
@@ -27,6 +31,18 @@ def fill_cache() -> bool:
     return kept
 
 
+def _compressing(app: "ASGIApp", prefix: str) -> "ASGIApp":
+    """Streamlit sends its scripts uncompressed, to save the work. Behind nginx's cache that is done once."""
+    from starlette.middleware.gzip import GZipMiddleware
+
+    compressed = GZipMiddleware(app, compresslevel=6)
+
+    async def either(scope: "Scope", receive: "Receive", send: "Send") -> None:
+        await (compressed if scope.get("path", "").startswith(prefix) else app)(scope, receive, send)
+
+    return either
+
+
 def serve(listener: socket.socket, base: str) -> None:
     """Serve until SIGINT or SIGTERM."""
     import uvicorn
@@ -44,7 +60,7 @@ def serve(listener: socket.socket, base: str) -> None:
     MultiPartParser.spool_max_size = (config.get_option("server.maxUploadSize") + 1) * 2**20
     ping = int(config.get_option("server.websocketPingInterval") or _PING_SECONDS)
     settings = uvicorn.Config(
-        app,
+        _compressing(app, f"{base}/static/") if proxied else app,
         log_level="warning",
         access_log=False,
         server_header=False,

@@ -1,0 +1,51 @@
+"""A worker that starts at once and says who it is, for testing nginx and the supervisor.
+
+Run: python stub.py SOCKET_OR_PORT BASE_PATH. It is warming up while the file $STUB_COLD/NAME exists.
+"""
+
+import os
+import sys
+import uuid
+from pathlib import Path
+
+import uvicorn
+from starlette.applications import Starlette
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route, WebSocketRoute
+
+where, base = sys.argv[1:]
+name = Path(where).stem
+received = 0
+
+
+async def ready(request):
+    return Response(status_code=503 if Path(os.environ["STUB_COLD"], name).exists() else 200)
+
+
+async def script(request):
+    return Response(uuid.uuid4().hex, headers={"Cache-Control": "public, max-age=31536000"})
+
+
+async def page(request):
+    global received
+    async for chunk in request.stream():
+        received += len(chunk)
+    return JSONResponse(
+        {"name": name, "pid": os.getpid(), "received": received, "host": request.headers["host"]}
+    )
+
+
+async def stream(websocket):
+    await websocket.accept()
+    await websocket.send_text(name)
+    await websocket.receive()
+
+
+routes = [
+    Route(f"{base}/ready", ready),
+    Route(f"{base}/static/app.js", script),
+    WebSocketRoute(f"{base}/_stcore/stream", stream),
+    Route(base + "/{rest:path}", page, methods=["GET", "PUT"]),
+]
+address = {"host": "127.0.0.1", "port": int(where)} if where.isdecimal() else {"uds": where}
+uvicorn.run(Starlette(routes=routes), log_level="critical", timeout_graceful_shutdown=1, **address)

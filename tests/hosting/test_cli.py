@@ -1,0 +1,110 @@
+import asyncio
+import os
+import socket
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from bayeslab.hosting import cli, process
+from tests.browser.driver import BIN, free_port
+from tests.hosting.helpers import need_nginx
+
+
+def bayeslab(*arguments, **environment):
+    command = [BIN / "bayeslab", "--port", str(free_port()), *map(str, arguments)]
+    return subprocess.run(command, env=os.environ | environment, capture_output=True, text=True, timeout=120)
+
+
+def refusal(*arguments, **environment):
+    """The one line with which the command gives up."""
+    done = bayeslab(*arguments, **environment)
+    assert (done.returncode, done.stdout) == (1, "")
+    (line,) = done.stderr.splitlines()
+    return line
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_a_port_in_use(workers):
+    need_nginx()
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        assert f"Port {port} is in use" in refusal("--port", port, "--workers", workers)
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_a_faulty_tour(tmp_path, workers):
+    need_nginx()
+    tour = tmp_path / "mine.toml"
+    tour.write_text('[[stop]]\nname = "one"\ntitle = "One"\nlink = "nowhere"\n')
+    assert "Stop 1 of the tour mine.toml" in refusal("--tour", tour, "--workers", workers)
+
+
+def test_nginx_is_missing(tmp_path):
+    missing = {"BAYESLAB_NGINX": str(tmp_path / "nginx")}
+    assert "apt install nginx" in refusal("--workers", 2, **missing)
+    assert "apt install nginx" in refusal(BAYESLAB_PASSWORD="prior", **missing)
+
+
+def test_a_password_that_is_missing_or_empty_never_opens_the_class_to_all(tmp_path):
+    file = tmp_path / "password"
+    assert "cannot be read: No such file" in refusal("--password-file", file)
+    file.write_text("\n")
+    assert "must be a password" in refusal("--password-file", file)
+    file.write_text("prior", encoding="utf-16")
+    assert "not UTF-8" in refusal("--password-file", file)
+    assert "must be a password" in refusal(BAYESLAB_PASSWORD="")
+
+
+def test_a_password_file_from_notepad_outranks_the_environment(tmp_path, monkeypatch):
+    monkeypatch.setenv("BAYESLAB_PASSWORD", "other")
+    (tmp_path / "password").write_bytes("\ufeffwide prior\r\n".encode())
+    assert cli._password(tmp_path / "password") == "wide prior"
+    assert "BAYESLAB_PASSWORD" not in os.environ
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ("--workers", "0"),
+        ("--port", "70000"),
+        ("--port", "http"),
+        ("--base-path", "/my class"),
+        ("--base-path", "/a/../b"),
+        ("--base-path", "/a;b"),
+        ("--print-nginx", "192.0.2.11"),
+        ("--print-nginx", "machine:8501"),
+    ],
+)
+def test_a_bad_argument_is_named(arguments, capsys):
+    with pytest.raises(SystemExit, match="2"):
+        cli._parser().parse_args(arguments)
+    assert f"{arguments[0]}: must be" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(("given", "used"), [({}, "1"), ({"OPENBLAS_NUM_THREADS": "3"}, "3")])
+def test_blas_threads_are_set_before_numpy_loads(given, used):
+    script = (
+        "import os, sys; from bayeslab.hosting import cli; cli.process.tune();"
+        "print(os.environ['OPENBLAS_NUM_THREADS'], *{'numpy', 'jax', 'streamlit'} & set(sys.modules))"
+    )
+    others = {name: value for name, value in os.environ.items() if name != "OPENBLAS_NUM_THREADS"}
+    assert subprocess.check_output([sys.executable, "-c", script], env=others | given, text=True).split() == [
+        used
+    ]
+
+
+def test_connections_do_not_wait_for_nagle():
+    async def nodelay():
+        accepted = asyncio.Queue()
+        listener = process.listen("127.0.0.1", 0)
+        async with await asyncio.start_server(lambda _, writer: accepted.put_nowait(writer), sock=listener):
+            with socket.create_connection(listener.getsockname()):
+                writer = await accepted.get()
+                option = writer.get_extra_info("socket").getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
+                writer.close()
+        return option
+
+    with ThreadPoolExecutor(1) as thread:  # Playwright may be running a loop in this one.
+        assert thread.submit(asyncio.run, nodelay()).result()

@@ -1,0 +1,175 @@
+"""The supervisor and real nginx, with stand-ins for the workers."""
+
+import os
+import signal
+import socket
+import subprocess
+import sys
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from types import SimpleNamespace
+
+import psutil
+import pytest
+from websockets.exceptions import InvalidStatus
+
+from tests.browser.driver import free_port
+from tests.hosting.helpers import STUB, Client, ended, eventually, need_nginx, running
+
+PASSWORD = 'pri$or; "σ"'
+
+
+def supervisor(port, count, base="", password=None, worker=STUB):
+    need_nginx()
+    arguments = ("127.0.0.1", port), count, base, password, worker
+    return [sys.executable, "-c", f"from bayeslab.hosting import pool; pool.run(*{arguments!r})"]
+
+
+@contextmanager
+def pool_of(count, cold, base="", password=None):
+    port = free_port()
+    command = supervisor(port, count, base, password)
+    with running(command, env=os.environ | {"STUB_COLD": str(cold)}) as process:
+        address = f"http://127.0.0.1:{port}{base}"
+        eventually(lambda: Client(address).status("/ready") == 200)
+        family = psutil.Process(process.pid).children(recursive=True)
+        folder = next(
+            Path(word).parent for each in family for word in each.cmdline() if word.endswith(".sock")
+        )
+        yield SimpleNamespace(
+            address=address, port=port, process=process, cold=cold, family=family, folder=folder
+        )
+
+
+@pytest.fixture(scope="module")
+def three(tmp_path_factory):
+    with pool_of(3, tmp_path_factory.mktemp("cold"), "/stats/bayes") as pool:
+        yield pool
+
+
+@pytest.fixture
+def pool(three):
+    eventually(lambda: Client(three.address).status("/ready") == 200)
+    return three
+
+
+def test_visitors_from_one_address_are_spread_and_each_stays_with_its_first_worker(pool):
+    homes = []
+    with ExitStack() as sockets:
+        for _ in range(9):
+            visitor = Client(pool.address)
+            homes.append(visitor.worker())
+            later = [
+                sockets.enter_context(visitor.websocket()).recv(),
+                visitor.put("/_stcore/upload_file/1", data=b"x").json()["name"],
+                visitor.worker(),
+            ]
+            assert later == [homes[-1]] * 3
+    assert sorted(homes) == list("111222333")
+
+
+def test_a_cookie_that_names_no_worker_is_replaced(pool):
+    visitor = Client(pool.address)
+    visitor.worker()
+    (cookie,) = visitor.cookies
+    cookie.value = "7"
+    assert [visitor.worker()] == visitor.cookies.values()
+
+
+def test_a_visitor_moves_when_its_worker_dies_and_stays_moved_when_it_is_back(pool):
+    visitor, absent = Client(pool.address), Client(pool.address)
+    old = visitor.get("/").json()
+    absent.cookies = visitor.cookies.copy()
+    (pool.cold / old["name"]).touch()
+    with visitor.websocket():
+        pool.process.send_signal(signal.SIGSTOP)  # No restart yet.
+        try:
+            victim = psutil.Process(old["pid"])
+            victim.kill()
+            eventually(lambda: ended(victim))
+            with visitor.websocket() as moved:
+                new = moved.recv()
+        finally:
+            pool.process.send_signal(signal.SIGCONT)
+    assert new != old["name"]
+
+    eventually(lambda: absent.worker() == old["name"])
+    assert absent.get("/").json()["pid"] != old["pid"]
+    assert visitor.put("/_stcore/upload_file/1", data=b"x").json()["name"] == new
+    assert visitor.status("/ready") == 503
+    (pool.cold / old["name"]).unlink()
+    eventually(lambda: visitor.status("/ready") == 200)
+
+
+def test_an_upload_streams_through_and_a_huge_one_is_refused(pool):
+    visitor = Client(pool.address)
+    before = visitor.get("/").json()["received"]
+    (cookie,) = visitor.cookies
+    head = f"PUT /stats/bayes/upload HTTP/1.1\r\nHost: x\r\nCookie: {cookie.name}={cookie.value}\r\n"
+    with socket.create_connection(("127.0.0.1", pool.port)) as upload:
+        upload.sendall(f"{head}Content-Length: {10 * 2**20}\r\n\r\n".encode() + bytes(2**20))
+        eventually(lambda: visitor.get("/").json()["received"] > before + 2**19, 20)
+        upload.sendall(bytes(9 * 2**20))
+        assert upload.recv(12) == b"HTTP/1.1 200"
+    assert visitor.put("/upload", data=bytes(12 * 2**20)).status_code == 413
+
+
+def test_scripts_are_fetched_from_a_worker_once(pool):
+    assert len({Client(pool.address).get("/static/app.js").text for _ in range(6)}) == 1
+
+
+@pytest.mark.parametrize("path", ["/?n=5", "/stats/bayes?n=5"])
+def test_a_short_address_leads_to_the_app_with_its_port_and_query(pool, path):
+    answer = Client(f"http://127.0.0.1:{pool.port}").get(path)
+    assert (answer.url, answer.json()["host"]) == (f"{pool.address}/?n=5", f"127.0.0.1:{pool.port}")
+
+
+def test_nginx_is_restarted_too(pool):
+    (master,) = (each for each in psutil.Process(pool.process.pid).children() if each.name() == "nginx")
+    orphans = master.children()
+    master.kill()
+    eventually(lambda: all(map(ended, orphans)))
+    eventually(lambda: Client(pool.address).status("/") == 200)
+
+
+def test_a_password_guards_everything_but_ready(tmp_path):
+    with pool_of(1, tmp_path, "/bayes", PASSWORD) as pool:
+        student = Client(pool.address, (b"student", PASSWORD.encode()))
+        assert student.status("/static/app.js") == student.status("/") == 200
+        with student.websocket() as stream:
+            assert stream.recv() == "1"
+
+        for auth in (None, ("student", "guess"), ("student", "")):
+            stranger = Client(pool.address, auth)
+            assert stranger.status("/ready") == 200
+            assert {stranger.status(path) for path in ("", "/", "/laplace", "/static/app.js")} == {401}
+            assert stranger.put("/_stcore/upload_file/1", data=b"x").status_code == 401
+            with pytest.raises(InvalidStatus, match="401"), stranger.websocket():
+                pass
+            assert not stranger.cookies
+        assert pool.folder.stat().st_mode & 0o077 == 0
+        assert not any(
+            PASSWORD.encode() in file.read_bytes() for file in pool.folder.iterdir() if file.is_file()
+        )
+
+
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL], ids=lambda how: how.name)
+def test_nothing_outlives_the_supervisor(tmp_path, monkeypatch, how):
+    if how == signal.SIGKILL and sys.platform != "linux":
+        pytest.skip("Only Linux tells a process that its parent has gone.")
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    with pool_of(2, tmp_path) as pool:
+        assert len(pool.family) >= 4  # nginx is two or more.
+        pool.process.send_signal(how)
+        status = pool.process.wait(30)
+        eventually(lambda: all(map(ended, pool.family)), 20)
+        if how != signal.SIGKILL:
+            assert (status, pool.folder.exists()) == (0, False)
+
+
+def test_workers_that_cannot_start_end_the_command():
+    command = supervisor(free_port(), 2, worker=[sys.executable, "-c", "raise SystemExit('No good.')"])
+    done = subprocess.run(command, capture_output=True, text=True, timeout=60)
+    assert done.returncode == 1
+    assert "No good." in done.stderr
+    assert "could not start: worker" in done.stderr
