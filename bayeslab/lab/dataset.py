@@ -9,10 +9,12 @@ from bayeslab.data.generators import SPLITS, Points, Recipe, generate
 from bayeslab.data.splits import split_table
 from bayeslab.data.tables import Table
 from bayeslab.errors import InputError
+from bayeslab.fitting import Model
 from bayeslab.lab.controls import Point
 from bayeslab.lab.settings import DataSettings
 
 HELD_OUT = 1000  # Generated points for validation, and as many again for testing.
+_WIDEST_LATENT_SD = 25.0
 Box = tuple[tuple[float, float], tuple[float, float]]
 
 
@@ -67,6 +69,22 @@ def load(settings: DataSettings) -> Dataset:
     if settings.points is not None:
         train = _by_hand(settings.points)
     return Dataset(train, validation, test, _square(train), recipe)
+
+
+def check_sampling(data: Dataset, model: Model) -> None:
+    """Refuse self-tuned HMC or NUTS where a table's raw units would keep it busy for up to a minute.
+
+    On separable classes only the prior bounds f = wᵀφ(x), so large units make the posterior a wide cone with
+    sharp walls, and the leapfrog steps must be as short as the walls are sharp. The sd of f is their ratio.
+    """
+    if not data.from_table or np.any(model.features.scale != 1):
+        return
+    latent_sd = np.linalg.norm(model.features(data.train.X) @ model.laplace.q.L, axis=1)
+    if np.median(latent_sd) > _WIDEST_LATENT_SD:
+        raise InputError(
+            "The classes are separable and the features are large, so HMC and NUTS would need more work than "
+            "one run may take. Turn on “Standardise features” in the sidebar, or lower the prior sd."
+        )
 
 
 def _by_hand(points: tuple[Point, ...]) -> Points:

@@ -79,7 +79,9 @@ def read_scene(data: bytes, pages: Collection[str]) -> Scene:
             f"The scene is in format {version:g}, and this BayesLab reads up to format {VERSION}. "
             "Open it in a newer release."
         )
-    if not isinstance(page, str) or page not in pages:
+    if not isinstance(page, str):
+        raise _damaged("page", "the name of a page")
+    if page not in pages:
         raise InputError(f"The scene is of the page {_quoted(page)}, which this BayesLab does not have.")
     settings, notes = _read_settings(scene.get("settings"))
     table = None if scene.get("table") is None else _read_table(scene["table"])

@@ -53,4 +53,4 @@ def show(choices: Choices | None, table: Table | None) -> None:
             notes = [*table.notes, *notes]
             if len(table.dropped) > 10:
                 notes.append(f"The dropped rows are {listing(table.dropped, _LISTED)}.")
-        st.caption("\n".join(f"- {widgets.plain(note)}" for note in notes))
+        st.markdown("  \n".join(f":small[{widgets.plain(note)}]" for note in notes))

@@ -4,6 +4,7 @@ The session holds the `Choices` behind the table in use ("chosen"), and any that
 A draft changes no setting, so the charts keep their data until it does give one.
 """
 
+import re
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
@@ -22,6 +23,7 @@ _PLACE = "table"
 _QUICK_BYTES = 200_000  # Larger files are read one at a time, which bounds the server's memory.
 _EXAMPLE = "Palmer penguins"
 _NOTHING = ""  # The option for no second feature, or for all other classes. No column or class is so named.
+_WORTH_A_GLANCE = re.compile("^(Dropped|Rows of other|Skipped|Too few)|” (is read as|cannot be a feature)")
 _MARKS = {".": "Point: 1,234.5", ",": "Comma: 1.234,5"}
 
 
@@ -97,7 +99,8 @@ def _pick(
             _choose(change(st.session_state[key]))
 
     widgets.hold(key, value)
-    st.selectbox(label, options, None, spell, key=key, on_change=changed, placeholder="Choose")
+    unchosen = None if value is None else 0  # Only a box that starts empty can be emptied.
+    st.selectbox(label, options, unchosen, spell, key=key, on_change=changed, placeholder="Choose")
 
 
 def _pickers(now: Choices) -> None:
@@ -111,7 +114,7 @@ def _pickers(now: Choices) -> None:
         lambda name: name or "(none)",
     )
     _pick("Label", now.labels, now.label, now.with_label)
-    if now.classes:
+    if now.classes and (one is not None or len(now.classes) != 2):
         _pick("Class 1", now.classes, one, partial(now.with_class, 1))
     if len(now.classes) > 2:
         _pick(
@@ -121,8 +124,8 @@ def _pickers(now: Choices) -> None:
             lambda name: now.with_class(0, name or None),
             lambda name: name or "(all the rest)",
         )
-    if now.needs_decimal:
-        _pick("Decimal mark", list(_MARKS), now.decimal, now.with_decimal, _MARKS.__getitem__)
+    if now.doubtful:
+        _pick("Decimal mark", list(_MARKS), now.mark, now.with_decimal, _MARKS.__getitem__)
     if zero is not None and one is not None:
         swap = partial(now.with_class, 1, zero)
         st.button("Swap classes", icon=":material/swap_horiz:", on_click=lambda: _choose(swap()))
@@ -133,8 +136,7 @@ def _summary(name: str, table: Table) -> str:
     zero, one = map(quote, table.classes)
     words = f"{name}: {len(table.y):,} rows. "
     words += "The labels are probabilities." if soft else f"Class 1 is {one}, and class 0 is {zero}."
-    doubts = (note for note in table.notes if note.startswith(("Dropped", "Rows of", "Skipped", "Too few")))
-    return " ".join([words, *doubts])
+    return " ".join([words, *filter(_WORTH_A_GLANCE.search, table.notes)])
 
 
 def _status(now: Choices | None, table: Table | None) -> None:
@@ -145,7 +147,8 @@ def _status(now: Choices | None, table: Table | None) -> None:
         st.button("Cancel", on_click=_discard_draft)
     elif table:
         credit = f" {penguins.CREDIT}" if now and now.name == _EXAMPLE else ""
-        st.caption(widgets.plain(_summary(now.name if now else "From a scene", table) + credit))
+        summary = _summary(now.name if now else "From a scene", table) + credit
+        st.markdown(f":small[{widgets.plain(summary)}]", width="stretch")
         if s.dataset != "upload":
             st.button(
                 "Use this table", type="primary", on_click=state.adopt, args=(s.with_dataset("upload"),)

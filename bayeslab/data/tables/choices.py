@@ -80,8 +80,15 @@ class Choices:
         return self.negative, one
 
     @property
-    def needs_decimal(self) -> bool:
-        return any(name in self.sheet.ambiguous for name in (*self.columns, self.label))
+    def doubtful(self) -> list[str]:
+        """The chosen columns whose decimal mark is a guess, or unknown."""
+        return [name for name in (*self.columns, self.label) if name in self.sheet.guesses]
+
+    @property
+    def mark(self) -> str | None:
+        """Their decimal mark, whether chosen or guessed."""
+        guesses = {self.sheet.guesses[name] for name in self.doubtful}
+        return self.decimal or (guesses.pop() if len(guesses) == 1 else None)
 
     def with_label(self, label: str) -> "Choices":
         kept = [name for name in self.columns if name != label]

@@ -46,6 +46,11 @@ class Column:
     numbers: Numbers
     mark: str | None
 
+    @property
+    def is_doubtful(self) -> bool:
+        """Whether some cell reads two ways, and the column's other cells do not settle which."""
+        return self.mark is None or (bool(self.numbers.two_ways.any()) and not self.numbers.marks)
+
     def place(self, i: int) -> str:
         return f"Row {self.row_numbers[i]}, column {quote(self.name)}"
 

@@ -1,19 +1,14 @@
 """Where the data starts, and which of the rows above it names the columns."""
 
-import re
 from collections import defaultdict
 from statistics import median_low
 from typing import NamedTuple
 
 from bayeslab.data.tables.cells import Row, reach
 from bayeslab.data.tables.numbers import DASHES, is_number, is_text
+from bayeslab.data.tables.units import UNIT
 
 _TOP = 100  # The header is looked for in this many rows.
-_UNIT = re.compile(
-    r"[(\[].*[)\]]|units?|[%$€£°]|°\w|[kcmµμn]?(?:m|g|s|l|v|w|hz|pa|mol)[23²³]?(?:/\w+)?"
-    r"|h|min|sec|days?|years?|in|ft|lbs?|usd|eur|gbp|pcs",
-    re.IGNORECASE,
-)
 
 
 class Top(NamedTuple):
@@ -94,7 +89,7 @@ def is_remark(row: Row) -> bool:
 
 def _is_units(row: Row, header: Row) -> bool:
     words = [cell for cell in row.cells if is_text(cell)]
-    known = sum(bool(_UNIT.fullmatch(word)) for word in words)
+    known = sum(bool(UNIT.fullmatch(word)) for word in words)
     fits = reach(row.cells) <= reach(header.cells) and not any(map(is_number, row.cells))
     only_dashes = set(row.cells) <= DASHES | {""}
     return fits and (only_dashes or 2 * known >= len(words) > 0)

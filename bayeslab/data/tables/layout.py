@@ -8,11 +8,13 @@ from bayeslab.data.tables import limits
 from bayeslab.data.tables.cells import Grid, Row, name_rows, reach, shorten, tidy
 from bayeslab.data.tables.header import Top, find_top, is_remark
 from bayeslab.data.tables.numbers import is_number, is_text
+from bayeslab.data.tables.units import lift_unit, with_unit
 from bayeslab.errors import InputError
 
 _TOTAL = re.compile(r"(?:grand )?totals?|sum|summe|gesamt|somme|totale|totaal|suma|合计|合計|итого")
 _STATISTIC = re.compile(r"mean|average|avg|median|std|sd|min|max|count|mittelwert|moyenne")
 _LONGEST_FOOT = 20
+_MOST_UNIT_NOTES = 8
 
 
 class Layout(NamedTuple):
@@ -57,9 +59,11 @@ def arrange(grid: Grid) -> Layout:
         for name, cells in zip_longest(names, columns, fillvalue="")
         if name or any(cells)
     ]
+    lifted = [lift_unit(str(name) or f"column {j + 1}", tuple(cells)) for j, (name, cells) in enumerate(kept)]
+    notes += [note for _, _, found in lifted for note in found][:_MOST_UNIT_NOTES]
     return Layout(
-        names=_distinct([str(name) or f"column {j + 1}" for j, (name, _) in enumerate(kept)]),
-        columns=[tuple(cells) for _, cells in kept],
+        names=_distinct([name for name, _, _ in lifted]),
+        columns=[cells for _, cells, _ in lifted],
         unnamed=[bool(top.header) and not name for name, _ in kept],
         row_numbers=[row.number for row in body],
         header_row=top.header.number if top.header else None,
@@ -105,7 +109,7 @@ def _header_names(top: Top) -> list[str]:
     names = [tidy(cell) for cell in top.header.cells] if top.header else []
     for j, unit in enumerate(top.units.cells[: len(names)] if top.units else []):
         if names[j] and is_text(unit):
-            names[j] += f" ({tidy(unit).strip('()[]')})"
+            names[j] = with_unit(names[j], tidy(unit).strip("()[]"))
     return [shorten(name) for name in names]
 
 

@@ -19,7 +19,7 @@ PREVIEW_ROWS = 8
 FEW_VALUES = 30
 _INDEX_NAME = re.compile(
     r"(?i:#|№|id|idx|index|row|rownames|row[ _]?(?:id|number)|no\.?|nr\.?|unnamed: \d+|.*[ _.]id|id[ _].*)"
-    r"|.*[a-z]I[dD]"
+    r"|.*[a-z]I[dD]|(?i:date|datum|fecha|timestamp)"  # A spreadsheet can save a date as a count of days.
 )
 
 
@@ -34,6 +34,7 @@ class Sheet:
     values: dict[str, tuple[str, ...]]  # The classes, in sort order, of each column that has few.
     soft: tuple[str, ...]  # The columns that give soft labels.
     ambiguous: tuple[str, ...]  # The columns that `select` reads only when it is given `decimal`.
+    guesses: dict[str, str | None]  # The mark taken for each column whose own cells leave it in doubt.
     default_label: str
     preview: tuple[tuple[str, ...], ...]
     separator: str | None  # " " for any white space. None for a workbook, as is `encoding`.
@@ -103,6 +104,7 @@ def read_sheet(data: bytes) -> Sheet:
         values=values,
         soft=tuple(name for name in numeric if _is_soft(columns[name])),
         ambiguous=tuple(name for name in numeric if columns[name].mark is None),
+        guesses={name: columns[name].mark for name in numeric if columns[name].is_doubtful},
         default_label=label,
         preview=tuple(zip(*(column[:PREVIEW_ROWS] for column in layout.columns), strict=True)),
         separator=grid.separator,
