@@ -1,0 +1,1 @@
+"""Benchmarks, each against a peer in the same run. Run: python -m benchmarks --help"""

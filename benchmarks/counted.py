@@ -1,0 +1,36 @@
+"""The `bayeslab` command, noting each board drawn, fit run and kernel compiled in the file ./events."""
+
+from collections.abc import Callable
+from typing import Any
+
+from bayeslab.hosting import cli, process
+
+
+def main() -> None:
+    process.tune()
+    import jax
+
+    from bayeslab.fitting import Model
+    from bayeslab.ui import drawing
+
+    with open("events", "ab", buffering=0) as events:
+
+        def counted(event: bytes, function: Callable[..., Any]) -> Callable[..., Any]:
+            def call(*args: Any, **options: Any) -> Any:
+                events.write(event)
+                return function(*args, **options)
+
+            return call
+
+        def timed(event: str, seconds: float, **details: object) -> None:
+            if event.endswith("backend_compile_duration"):  # A load from the cache on disk counts too.
+                events.write(b"compile\n")
+
+        drawing.serialise = counted(b"board\n", drawing.serialise)
+        Model.fit = counted(b"fit\n", Model.fit)
+        jax.monitoring.register_event_duration_secs_listener(timed)
+        cli.main()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,47 @@
+"""Time and memory for each core page's first view, from 200 points to 2,000."""
+
+import time
+import tracemalloc
+from collections.abc import Iterator
+from statistics import median
+
+from bayeslab import runtime
+from bayeslab.lab.cache import MB, Cache
+from bayeslab.lab.lab import Lab
+from bayeslab.lab.settings import Settings
+from bayeslab.pages import PAGES
+from bayeslab.ui import drawing
+from benchmarks.common import CORE_PAGES, Bench, Row, judge
+
+SMALL, LARGE = 200, 2000
+
+
+def cost(slug: str, n: int, repeats: int) -> tuple[float, float]:
+    """Median seconds, and peak MB by tracemalloc. That misses XLA's buffers, the same for all N."""
+
+    def draw(seed: int) -> float:
+        began = time.perf_counter()
+        drawing.draw(
+            PAGES[slug], PAGES[slug].views[0], Lab(Settings(n=n, seed=seed), Cache(96 * MB)), queue=False
+        )
+        return time.perf_counter() - began
+
+    draw(0)
+    seconds = median(draw(seed) for seed in range(1, repeats + 1))
+    tracemalloc.start()
+    draw(0)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return seconds, peak / 1e6
+
+
+def measure(bench: Bench) -> Iterator[Row]:
+    runtime.keep_compiled_code()
+    for slug in CORE_PAGES:
+        (time_a, peak_a), (time_b, peak_b) = (cost(slug, n, bench.size(5, 1)) for n in (SMALL, LARGE))
+        yield Row(
+            f"From {SMALL} to {LARGE:,} points on /{slug}",
+            f"{time_b / time_a:.1f}× the time ({time_a * 1000:,.0f} to {time_b * 1000:,.0f} ms), "
+            f"{peak_b / peak_a:.1f}× the memory ({peak_a:.1f} to {peak_b:.1f} MB)",
+            judge(max(time_b / time_a, peak_b / peak_a), "≤", LARGE / SMALL),
+        )
