@@ -52,6 +52,13 @@ class Fit:
         """Their covariance. It is zero for MAP, which keeps a single point."""
         return self.posterior.cov
 
+    @property
+    def gaussian(self) -> Gaussian:
+        """The posterior of a MAP, Laplace or VI fit."""
+        if not isinstance(self.posterior, Gaussian):
+            raise InputError(f'"{self.method}" is not a Gaussian fit.')
+        return self.posterior
+
     def _phi(self, X: ArrayLike) -> Floats:
         return self.features(as_inputs(X, len(self.features.shift)))
 

@@ -29,12 +29,12 @@ def probability_histogram(posterior: Posterior, phi: Floats, edges: Floats) -> F
 
 
 def smooth_histogram(posterior: Posterior, phi: Floats, edges: Floats) -> Floats:
-    """`probability_histogram` for a picture. A grid's nodes fall in stripes, so each is blurred a little in f."""
+    """`probability_histogram` for a picture. A grid's nodes fall in stripes, so each is blurred in f."""
     if isinstance(posterior, Gaussian):
         return probability_histogram(posterior, phi, edges)
     f = posterior.W @ phi
     mean = posterior.mass @ f
-    sd = max(np.sqrt(posterior.mass @ (f - mean) ** 2), 1e-12)
+    sd = np.sqrt(posterior.mass @ (f - mean) ** 2) + 1e-12
     mass, cuts = np.histogram(np.clip((f - mean) / sd, -8, 8), 400, (-8, 8), weights=posterior.mass)
     centres = (cuts[1:] + cuts[:-1]) / 2 * np.sqrt(1 - _BLUR**2)  # Pulled in, so that the variance is kept.
     return mass @ np.diff(ndtr(((logit(edges) - mean) / sd - centres[:, None]) / _BLUR))

@@ -31,9 +31,12 @@ def diagram(
     across, up = _AXES[kind]
     low = float(edges[edges <= 0.5][-1]) if kind == "confidence" else 0.0
     x, floor = axis(across, (low - 0.01, 1.01)), 0.25 if low and np.nanmin(observed) >= 0.25 else 0.0
-    alt = f"A reliability diagram of {up} against {across}. The ECE is {error:.3f}; chance explains {band.ece_upper:.3f}."
+    alt = (
+        f"A reliability diagram of {up} against {across}. The ECE is {error:.3f}; chance explains "
+        f"{band.ece_upper:.3f}."
+    )
     top = figure(f"{title}: ECE {error:.3f}", traces, x, axis(up, (floor - 0.03, 1.04)), alt)
-    labels = (
+    labels: dict = (
         {"text": [f"{n:,}" if n else "" for n in counts], "textposition": "outside"}
         if len(filled) <= 15
         else {}

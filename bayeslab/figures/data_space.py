@@ -65,7 +65,8 @@ class DataSpace:
         """The line wᵀφ(x) = 0, on which both classes are equally likely."""
         if self.features.kind != "linear":
             return self.contours(self.Phi @ w, [0])
-        return contour_lines(*np.array(self.box), (self.corners @ w).reshape(2, 2), [0])
+        x, y = np.array(self.box)
+        return contour_lines(x, y, (self.corners @ w).reshape(2, 2), [0])
 
     def boundaries(self, W: Floats) -> Floats:
         return joined(map(self.boundary, W))

@@ -18,7 +18,7 @@ DARK = {
     INK: "#f0f2f6",
     GREY: "#a3aab8",
     FAINT: "#4a5160",
-    PAPER: "#0e1117",
+    PAPER: "#171715",
     CLASSES[0]: "#ffa94d",
     CLASSES[1]: "#62aefc",
     METHODS["map"]: "#ff6b4a",

@@ -133,7 +133,7 @@ def axis(title: str, span: Sequence[float] | None = None, log: bool = False, **r
 
 def categories(title: str, names: Sequence[str]) -> dict[str, Any]:
     """An axis whose positions 0, 1, 2, … have names."""
-    ticks = {"tickvals": list(range(len(names))), "ticktext": [text(name) for name in names]}
+    ticks: dict[str, Any] = {"tickvals": list(range(len(names))), "ticktext": [text(name) for name in names]}
     return axis(title, (-0.6, len(names) - 0.4), showgrid=False, **ticks)
 
 
@@ -156,7 +156,7 @@ def figure(
     square: bool = False,
     **meta: Any,
 ) -> Figure:
-    layout = {"title": {"text": text(title)}, "xaxis": x, "yaxis": y, "barmode": "overlay"}
+    layout: dict[str, Any] = {"title": {"text": text(title)}, "xaxis": x, "yaxis": y, "barmode": "overlay"}
     if square:
         ratio = np.ptp(x["range"]) / np.ptp(y["range"])
         layout["xaxis"] = {**x, "constrain": "domain", "constraintoward": "left"}
@@ -167,7 +167,7 @@ def figure(
 
 
 def table(title: str, head: Sequence[str], rows: Iterable[Sequence[str]], **marks: Any) -> Figure:
-    """A table in a figure's place. `colours` has one per row; `best` lists the [row, column] cells to stress."""
+    """A table in a figure's place. `colours` has one per row; `best` lists [row, column] cells to stress."""
     return {"table": {"title": title, "head": list(head), "rows": [list(row) for row in rows], **marks}}
 
 

@@ -1,4 +1,4 @@
-"""`Lab`: the data and the fits that follow from one value of the settings, each computed when first needed."""
+"""`Lab`: the data and fits that follow from one value of the settings, each computed when first needed."""
 
 import time
 from collections.abc import Callable, Hashable
@@ -75,13 +75,15 @@ class Lab:
         notes, y = list(self.data.notes), self.data.train.y
         if len(y) and (y.min() == 1 or y.max() == 0):
             notes.append(
-                f"Every training point is of class {y[0]:.0f}, so only the prior says where the other class lies."
+                f"Every training point is of class {y[0]:.0f}, so only the prior says where the other class "
+                "lies."
             )
         elif 0 < len(y) <= self.size:
             notes.append(f"With {len(y)} points for {self.size} weights, what you see is mostly the prior.")
         if not self.has_truth:
             notes.append(
-                f"With {self.size} weights the posterior cannot be integrated exactly. The sidebar can run a long NUTS reference in its place."
+                f"With {self.size} weights the posterior cannot be integrated exactly. The sidebar can run "
+                "a long NUTS reference in its place."
             )
         return tuple(notes)
 
@@ -90,7 +92,8 @@ class Lab:
         if not self.data.scored_on_training:
             return []
         return [
-            "These data have no validation or test points, so the training points stand in. That flatters every score."
+            "These data have no validation or test points, so the training points stand in. That flatters "
+            "every score."
         ]
 
     @property
@@ -145,8 +148,8 @@ class Lab:
     def require_truth(self) -> None:
         if not self.has_truth:
             raise InputError(
-                f"With {self.size} weights there is no exact posterior. Turn on “Run a long NUTS reference” in "
-                "the sidebar, or choose linear features."
+                f"With {self.size} weights there is no exact posterior. Turn on “Run a long NUTS reference” "
+                "in the sidebar, or choose linear features."
             )
 
     def tuned(self, name: str) -> Fit:
@@ -156,7 +159,7 @@ class Lab:
         return self.fit(method, **options)
 
     def seconds(self, name: str) -> float:
-        """The time taken by one fit from scratch, after any compiling. A quick fit gets the best of a few tries."""
+        """The time for one fit from scratch, after any compiling. A quick one gets the best of a few tries."""
 
         def measure() -> float:
             self.tuned(name)

@@ -27,7 +27,8 @@ class Lane:
             while not ticket.wait(_TELL_EVERY):
                 if time.monotonic() > deadline:
                     raise InputError(
-                        "The server is too busy to draw this now. Your settings are safe in the link: reload in a minute."
+                        "The server is too busy to draw this now. Your settings are safe in the link: "
+                        "reload in a minute."
                     )
                 with self._lock:
                     ahead = max(self._tickets.index(ticket) - self.width, 0)

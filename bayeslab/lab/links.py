@@ -54,7 +54,10 @@ def left_out_of_link(settings: Settings) -> str | None:
     if settings.dataset == "upload" and settings.table is not None:
         return "An uploaded table does not fit in a link. To keep or share it, save the scene."
     if _too_many_points(settings):
-        return f"A link holds at most {MOST_POINTS_IN_A_LINK} points, so it leaves yours out. Save the scene to keep them."
+        return (
+            f"A link holds at most {MOST_POINTS_IN_A_LINK} points, so it leaves yours out. Save the scene "
+            "to keep them."
+        )
     return None
 
 

@@ -39,9 +39,9 @@ def prior(lab: Lab) -> Shown:
     inputs = draw.with_star("Their boundaries", lines, "Eight boundaries that take no notice of the data.")
     sure = _sure_share(lab)
     caption = (
-        "Each draw is a classifier, in the same colour on both sides. σ does not move the boundaries: it sets how "
-        f"steep they are. With σ = {lab.settings.prior_sd:g}, **{sure:.0%}** of the prior is over 95% sure of the "
-        "class of x★ before seeing any data."
+        "Each draw is a classifier, in the same colour on both sides. σ does not move the boundaries: it "
+        f"sets how steep they are. With σ = {lab.settings.prior_sd:g}, **{sure:.0%}** of the prior is over "
+        "95% sure of the class of x★ before seeing any data."
     )
     spread = draw.spread_at_star({"prior": lab.prior}, {"prior": "Prior"})
     return Shown([weights, inputs, spread], caption, numbers={"share of the prior that is sure": sure})
@@ -109,8 +109,9 @@ def arrive(lab: Lab) -> Shown:
     )
     widths = [float(np.sqrt(np.trace(posterior.cov) / lab.size)) for posterior in posteriors]
     caption = (
-        "**Press play.** Each point rules out the weights that would put it on the wrong side, and one posterior is "
-        f"the next one's prior. The weights' typical sd goes from **{show(widths[0])}** to **{show(widths[-1])}**."
+        "**Press play.** Each point rules out the weights that would put it on the wrong side, and one "
+        f"posterior is the next one's prior. The weights' typical sd goes from **{show(widths[0])}** to "
+        f"**{show(widths[-1])}**."
     )
     frames = [count(k, "point") for k in seen]
     return Shown([weights, inputs], caption, numbers={"typical sd": widths}, frames=frames)
@@ -119,8 +120,8 @@ def arrive(lab: Lab) -> Shown:
 def _wider(lab: Lab) -> Answer:
     now, then = _sure_share(lab), _sure_share(lab.but(prior_sd=3 * lab.settings.prior_sd))
     why = (
-        f"It goes from {now:.0%} to {then:.0%}. A wide prior on the weights is not vague about probabilities: "
-        "large weights push the sigmoid to 0 or 1."
+        f"It goes from {now:.0%} to {then:.0%}. A wide prior on the weights is not vague about "
+        "probabilities: large weights push the sigmoid to 0 or 1."
     )
     return Answer(trend(now, then), why)
 

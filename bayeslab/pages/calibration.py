@@ -71,7 +71,8 @@ def reliability(lab: Lab) -> Shown:
     verdict = "more than chance would explain" if error > chance else "no more than chance would explain"
     caption = (
         f"By confidence, a point below the diagonal is overconfident. Mean confidence is **{abs(excess):.1%} "
-        f"{'above' if excess > 0 else 'below'}** accuracy, and the ECE is **{show(error, 3)}**: {verdict} with {len(y):,} test points."
+        f"{'above' if excess > 0 else 'below'}** accuracy, and the ECE is **{show(error, 3)}**: {verdict} "
+        f"with {len(y):,} test points."
     )
     panels = _diagram(lab, "By confidence", s.temperature) + _diagram(
         lab, "By P(y=1)", s.temperature, "positive", False
@@ -86,16 +87,17 @@ def reliability(lab: Lab) -> Shown:
 
 
 def over_and_under(lab: Lab) -> Shown:
-    k, numbers, panels = lab.settings.distortion, {}, []
+    k, excesses, panels = lab.settings.distortion, [], []
     for title, temperature in ((f"Logits ÷ {k:g}", k), ("As fitted", 1.0), (f"Logits × {k:g}", 1 / k)):
         panels += _diagram(lab, title, temperature, named=False)
-        numbers.setdefault("overconfidence", []).append(_overconfidence(lab, temperature))
-    shrunk, _, stretched = (f"{excess:+.1%}".replace("-", "−") for excess in numbers["overconfidence"])
+        excesses.append(_overconfidence(lab, temperature))
+    shrunk, _, stretched = (f"{excess:+.1%}".replace("-", "−") for excess in excesses)
     caption = (
-        "All three make the same decisions. Above the diagonal is underconfident, and below it overconfident. "
-        f"Confidence minus accuracy is **{shrunk}** with shrunk logits and **{stretched}** with stretched ones."
+        "All three make the same decisions. Above the diagonal is underconfident, and below it "
+        f"overconfident. Confidence minus accuracy is **{shrunk}** with shrunk logits and **{stretched}** "
+        "with stretched ones."
     )
-    return Shown(panels, caption, "ace/bdf", _ROWS, numbers, _warnings(lab))
+    return Shown(panels, caption, "ace/bdf", _ROWS, {"overconfidence": excesses}, _warnings(lab))
 
 
 def _bound_warning(fitted: TemperatureFit) -> list[str]:
@@ -111,9 +113,9 @@ def rescaled(lab: Lab) -> Shown:
     errors, losses = [_ece(lab, t) for t in (1, T)], [log_loss_from_logits(y, logits / t) for t in (1, T)]
     accuracy = [classification_report(y, expit(logits / t)).accuracy for t in (1, T)]
     caption = (
-        f"The validation points choose **T = {show(T)}**. On the test points, the ECE goes from **{show(errors[0], 3)}** to "
-        f"**{show(errors[1], 3)}**, the log loss from {show(losses[0], 3)} to {show(losses[1], 3)}, and the accuracy from "
-        f"{accuracy[0]:.1%} to {accuracy[1]:.1%}."
+        f"The validation points choose **T = {show(T)}**. On the test points, the ECE goes from "
+        f"**{show(errors[0], 3)}** to **{show(errors[1], 3)}**, the log loss from {show(losses[0], 3)} to "
+        f"{show(losses[1], 3)}, and the accuracy from {accuracy[0]:.1%} to {accuracy[1]:.1%}."
     )
     panels = _diagram(lab, "Before, T = 1", 1) + _diagram(lab, f"After, T = {show(T)}", T, named=False)
     numbers = {
@@ -157,8 +159,9 @@ def against_temperature(lab: Lab) -> Shown:
             )
         )
     caption = (
-        f"The ECE is lowest at **T = {show(best['ECE'])}** and the log loss at **T = {show(best['Log loss'])}**. The ECE "
-        "jumps whenever a point changes bin, so its minimum is searched for on a grid. The log loss is smooth, and needs no bins."
+        f"The ECE is lowest at **T = {show(best['ECE'])}** and the log loss at **T = "
+        f"{show(best['Log loss'])}**. The ECE jumps whenever a point changes bin, so its minimum is "
+        "searched for on a grid. The log loss is smooth, and needs no bins."
     )
     return Shown(panels, caption, numbers=best, warnings=_warnings(lab))
 
@@ -193,22 +196,29 @@ def next_word(lab: Lab) -> Shown:
     )
     choices = float(np.exp(entr(p).sum()))
     caption = (
-        f"A language model's temperature is the same division. At T = {T:g}, “mat” gets **{p[0]:.0%}**, and the model is as unsure "
-        f"as if it chose evenly among **{show(choices, 1)}** words. The order never changes. These logits are made up."
+        f"A language model's temperature is the same division. At T = {T:g}, “mat” gets **{p[0]:.0%}**, and "
+        f"the model is as unsure as if it chose evenly among **{show(choices, 1)}** words. The order never "
+        "changes. These logits are made up."
     )
     return Shown([scores, chances], caption, numbers={"probabilities": p, "choices": choices})
 
 
 def _warmer_or_colder(lab: Lab) -> Answer:
     T = _fitted(lab).temperature
-    why = f"It chooses T = {show(T)}. Above 1 softens an overconfident model, and below 1 sharpens an underconfident one."
+    why = (
+        f"It chooses T = {show(T)}. Above 1 softens an overconfident model, and below 1 sharpens an "
+        "underconfident one."
+    )
     return Answer(trend(1, T, 0.1), why)
 
 
 def _accuracy_at_three(lab: Lab) -> Answer:
     y, logits = _test(lab)
     before, after = (classification_report(y, expit(logits / t)).accuracy for t in (1, 3))
-    why = f"It is {before:.1%} before and {after:.1%} after. Dividing a logit never changes its sign. At other thresholds, decisions do change."
+    why = (
+        f"It is {before:.1%} before and {after:.1%} after. Dividing a logit never changes its sign. At "
+        "other thresholds, decisions do change."
+    )
     return Answer(trend(before, after, 0), why)
 
 
@@ -217,7 +227,8 @@ def _script(lab: Lab) -> str:
     body = [
         f"fit = {tuned_call(lab, s.method)}",
         "logits = fit.predict_logits(X_test)",
-        f"T = bl.fit_temperature(y_validation, fit.predict_logits(X_validation), {s.objective.replace('-', '_')!r}, {s.bins}).temperature",
+        "T = bl.fit_temperature(y_validation, fit.predict_logits(X_validation), "
+        f"{s.objective.replace('-', '_')!r}, {s.bins}).temperature",
         say("T", "T"),
     ]
     for name, temperature in (("ECE", f"{s.temperature}"), ("ECE before", "1"), ("ECE after", "T")):
@@ -225,7 +236,10 @@ def _script(lab: Lab) -> str:
     return script(lab, "calibration", body, ("validation", "test"))
 
 
-_ECE = r"\text{ECE} = \sum_{b=1}^B \frac{|\mathcal{B}_b|}{N}\, \big|\text{acc}(\mathcal{B}_b) - \text{conf}(\mathcal{B}_b)\big|"
+_ECE = (
+    r"\text{ECE} = \sum_{b=1}^B \frac{|\mathcal{B}_b|}{N}\, \big|\text{acc}(\mathcal{B}_b) - "
+    r"\text{conf}(\mathcal{B}_b)\big|"
+)
 _SCALED = r"P(\y = 1 \mid \x) = \sigma(\f / T)"
 PAGE = Page(
     "calibration",
@@ -237,7 +251,10 @@ PAGE = Page(
             reliability,
             ("method", "bins", "temperature"),
             formula=(_ECE, r"\widehat{p}_i = \max_k P(\y_i = k \mid \x_i)"),
-            erratum="The slides weight a bin by 1/B and write yᵢ for the argmax; 1/N and ŷᵢ are meant. With two classes "
+            erratum=(
+                "The slides weight a bin by 1/B and write yᵢ for the argmax; 1/N and ŷᵢ are meant. With two "
+            )
+            "classes "
             "confidence is at least 0.5, so the lower bins are empty and are not drawn.",
             code=(calibration.reliability, ece, chance_band),
         ),
@@ -255,7 +272,10 @@ PAGE = Page(
             rescaled,
             ("method", "bins", "objective"),
             formula=(_SCALED, _ECE),
-            erratum="The slide says that temperature does not affect performance. That holds for decisions at threshold 0.5.",
+            erratum=(
+                "The slide says that temperature does not affect performance. That holds for decisions at "
+                "threshold 0.5."
+            ),
             code=(fit_temperature,),
         ),
         View(

@@ -52,7 +52,10 @@ def posteriors(lab: Lab) -> Shown:
         panels.append(
             space.figure(f"{label}: sd {show(widths[name])}", [*space.posterior(named=False), own], alt)
         )
-    caption = "MAP keeps a point. Laplace and VI keep a Gaussian, at the mode or over the bulk. MCMC keeps draws, of any shape."
+    caption = (
+        "MAP keeps a point. Laplace and VI keep a Gaussian, at the mode or over the bulk. MCMC keeps draws, "
+        "of any shape."
+    )
     caption += " Grey is the true posterior: 50, 90 and 99% of its mass." if lab.has_truth else ""
     numbers = {f"{name} typical sd": width for name, width in widths.items()}
     return Shown(panels, caption, _two_rows(lab), _ROWS, numbers, all_warnings(lab))
@@ -69,14 +72,20 @@ def surfaces(lab: Lab) -> Shown:
     draw = Pictures(lab)
     panels = [draw.surface(name, lab.tuned(name).posterior, named=False) for name in lab.methods]
     at_star = [draw.at_star(lab.tuned(name).posterior)[0] for name in lab.methods]
-    caption = f"Drag x★ in any panel. There the methods' probabilities run from **{show(min(at_star))}** to **{show(max(at_star))}**. Try it among the points, and then far from them."
+    caption = (
+        f"Drag x★ in any panel. There the methods' probabilities run from **{show(min(at_star))}** to "
+        f"**{show(max(at_star))}**. Try it among the points, and then far from them."
+    )
     return _with_spread(lab, draw, panels, caption, {})
 
 
 def variances(lab: Lab) -> Shown:
     draw = Pictures(lab)
     panels = [draw.variance_map(name, lab.tuned(name).posterior) for name in lab.methods]
-    caption = "Colour shows where the weights that a method finds plausible disagree about P(y=1). MAP has one set of weights, so its map is blank."
+    caption = (
+        "Colour shows where the weights that a method finds plausible disagree about P(y=1). MAP has one "
+        "set of weights, so its map is blank."
+    )
     return _with_spread(lab, draw, panels, caption, {})
 
 
@@ -166,7 +175,8 @@ def scoreboard(lab: Lab) -> Shown:
     )
     caption = (
         f"**{labels[best[0][0]]}** has the lowest log loss on this test set, which a "
-        "rough method can win by luck. Times are for these few weights: Laplace's grows as D³, and a grid's exponentially."
+        "rough method can win by luck. Times are for these few weights: Laplace's grows as D³, and a grid's "
+        "exponentially."
     )
     numbers = {f"{name} log loss": value for name, value in zip(names, losses, strict=True)}
     numbers |= {f"{name} mean error": value for name, value in errors.items()}
@@ -194,8 +204,9 @@ def uncertainty(lab: Lab) -> Shown:
         for title, (values, star) in parts.items()
     ]
     caption = (
-        f"At x★ the label's variance is **{show(sum(at_star), 3)}**: **{show(at_star[0], 3)}** from doubt about the weights, "
-        f"and **{show(at_star[1], 3)}** from classes that overlap. Raise N: the second map fades, and the third does not."
+        f"At x★ the label's variance is **{show(sum(at_star), 3)}**: **{show(at_star[0], 3)}** from doubt "
+        f"about the weights, and **{show(at_star[1], 3)}** from classes that overlap. Raise N: the second "
+        "map fades, and the third does not."
     )
     numbers = {"doubt": float(doubt.mean()), "noise": float(noise.mean())}
     spread = draw.spread_at_star({name: posterior})
@@ -228,7 +239,10 @@ def _view(slug: str, title: str, draw: Callable[[Lab], Shown], formula: str, *co
 _AVERAGES = predictive.gaussian_moments, predictive.Particles.moments
 _ERROR = r"\text{error}(\x) = \int \sigma(\w^\top \x)\, \big(q(\w) - p(\w \mid \yy, \X)\big)\, d\w"
 _LOSS = r"\text{log loss} = -\frac{1}{N} \sum_i \log p(\y_i \mid \x_i, \yy, \X)"
-_SPLIT = r"\operatorname{Var}[\y_\star] = \operatorname{Var}_{\w}[\sigma(\f_\star)] + \mathbb{E}_{\w}\big[\sigma(\f_\star)(1 - \sigma(\f_\star))\big]"
+_SPLIT = (
+    r"\operatorname{Var}[\y_\star] = \operatorname{Var}_{\w}[\sigma(\f_\star)] + "
+    r"\mathbb{E}_{\w}\big[\sigma(\f_\star)(1 - \sigma(\f_\star))\big]"
+)
 _OPTIONS = "MAP", "Laplace", "VI diagonal", "VI full"
 PAGE = Page(
     "compare",

@@ -54,7 +54,10 @@ def splits(lab: Lab) -> Shown:
         name if name.startswith("class ") else f"{name} (class {k})" for k, name in enumerate(data.classes)
     ]
     counts = table("", ["Split", "Points", *classes, "MAP accuracy"], rows)
-    caption = "The weights are fitted on the **training** points alone, and judged on points that they have not seen."
+    caption = (
+        "The weights are fitted on the **training** points alone, and judged on points that they have not "
+        "seen."
+    )
     if data.recipe is not None:
         caption += (
             " The shading is the true P(y=1|x). A classifier that knew it gets "
@@ -66,15 +69,19 @@ def splits(lab: Lab) -> Shown:
 def _test_against_training(lab: Lab) -> Answer:
     train, test = _accuracy(lab, "train"), _accuracy(lab, "test")
     why = (
-        f"It is {test:.1%} on the test points and {train:.1%} on the training points. On average a fit does better on "
-        "the points that it was fitted to, but a small training set can be unlucky. Try other seeds."
+        f"It is {test:.1%} on the test points and {train:.1%} on the training points. On average a fit does "
+        "better on the points that it was fitted to, but a small training set can be unlucky. Try other "
+        "seeds."
     )
     return Answer(1 if abs(test - train) <= 0.01 else 2 if test > train else 0, why)
 
 
 def _perfect(lab: Lab) -> Answer:
     best = _best_accuracy(lab)
-    why = f"It gets {best:.1%} right. Where classes overlap, the same x can have either label, and no model can tell."
+    why = (
+        f"It gets {best:.1%} right. Where classes overlap, the same x can have either label, and no model "
+        "can tell."
+    )
     return Answer(int(best < 1), why)
 
 

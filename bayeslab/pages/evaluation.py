@@ -57,7 +57,8 @@ def _row(label: str, report: ClassificationReport, log_loss: float, brier: float
 
 
 def _table(lab: Lab, names: list[str]) -> tuple[Figure, dict[str, float]]:
-    y, rows, numbers = lab.data.test.y, [], {}
+    y, rows = lab.data.test.y, []
+    numbers: dict[str, float] = {}
     for name in names:
         report = _report(lab, name, lab.settings.threshold)
         loss, brier = (
@@ -105,8 +106,8 @@ def all_scores(lab: Lab) -> Shown:
     report = _report(lab, s.method, s.threshold)
     matrix = confusion_matrix(f"{lab.label(s.method)}: confusion matrix", report, lab.data.classes)
     caption = (
-        f"Move the threshold to trade {count(report.fp, 'false alarm')} against {show(report.fn, 0)} missed. The last two "
-        "columns score the probabilities themselves, so they do not move."
+        f"Move the threshold to trade {count(report.fp, 'false alarm')} against {show(report.fn, 0)} "
+        "missed. The last two columns score the probabilities themselves, so they do not move."
     )
     panels = [_decisions(lab, s.threshold), matrix, figures]
     return Shown(panels, caption, "ab/cc", (0.7, 0), numbers, all_warnings(lab) + lab.held_out_warnings)
@@ -148,8 +149,8 @@ def curves(lab: Lab) -> Shown:
         ),
     ]
     caption = (
-        f"Each curve runs through every threshold, and the dots mark {threshold:g}. The curves depend only on how a method "
-        f"ranks the points: the ROC areas differ by **{show(np.ptp(areas), 4)}** at most."
+        f"Each curve runs through every threshold, and the dots mark {threshold:g}. The curves depend only "
+        f"on how a method ranks the points: the ROC areas differ by **{show(np.ptp(areas), 4)}** at most."
     )
     one_class = ["The test points are all of one class, so these curves are undefined."] * bool(
         np.isnan(areas[0])
@@ -170,8 +171,9 @@ def fraud(lab: Lab) -> Shown:
         confusion_matrix(lab.label(s.method), report, classes),
     )
     caption = (
-        f"{'' if own else 'This view uses the 1% fraud data. '}Always saying “honest” is **{baseline.accuracy:.1%}** accurate, and "
-        f"catches nothing. {lab.label(s.method)} is {report.accuracy:.1%} accurate, and catches **{show(report.tp, 0)} of "
+        f"{'' if own else 'This view uses the 1% fraud data. '}Always saying “honest” is "
+        f"**{baseline.accuracy:.1%}** accurate, and catches nothing. {lab.label(s.method)} is "
+        f"{report.accuracy:.1%} accurate, and catches **{show(report.tp, 0)} of "
         f"{show(report.tp + report.fn, 0)}** frauds. Lower the threshold to catch more."
     )
     numbers |= {
@@ -207,10 +209,14 @@ def costs(lab: Lab) -> Shown:
         f"The cost is {show(chosen, 3)} at the implied threshold.",
     )
     caption = (
-        f"If a miss costs as much as {s.miss_cost:g} false alarms, say 1 whenever P(y=1) is above **{implied:.2g}**. That is the "
-        f"best rule if the probabilities are calibrated. On the test points, the cheapest threshold is {grid[curve.argmin()]:.2g}."
+        f"If a miss costs as much as {s.miss_cost:g} false alarms, say 1 whenever P(y=1) is above "
+        f"**{implied:.2g}**. That is the best rule if the probabilities are calibrated. On the test points, "
+        f"the cheapest threshold is {grid[curve.argmin()]:.2g}."
     )
-    formula = rf"t = \frac{{c_\text{{FP}}}}{{c_\text{{FP}} + c_\text{{FN}}}} = \frac{{1}}{{1 + {s.miss_cost:g}}} = {implied:.3f}"
+    formula = (
+        rf"t = \frac{{c_\text{{FP}}}}{{c_\text{{FP}} + c_\text{{FN}}}} = \frac{{1}}{{1 + {s.miss_cost:g}}} "
+        rf"= {implied:.3f}"
+    )
     numbers = {"threshold": implied, "cost at 0.5": float(usual), "cost at the threshold": float(chosen)}
     warnings = lab.tuned(s.method).warnings + lab.held_out_warnings
     return Shown(
@@ -221,7 +227,10 @@ def costs(lab: Lab) -> Shown:
 def _lower_threshold(lab: Lab) -> Answer:
     s = lab.settings
     now, then = (_report(lab, s.method, threshold) for threshold in (0.5, 0.1))
-    why = f"Recall goes from {show(now.recall, 3)} to {show(then.recall, 3)}, and precision from {show(now.precision, 3)} to {show(then.precision, 3)}. More points are called 1, rightly or not."
+    why = (
+        f"Recall goes from {show(now.recall, 3)} to {show(then.recall, 3)}, and precision from "
+        f"{show(now.precision, 3)} to {show(then.precision, 3)}. More points are called 1, rightly or not."
+    )
     return Answer(trend(now.tp, then.tp, 0), why)
 
 
@@ -229,7 +238,10 @@ def _better_probabilities(lab: Lab) -> Answer:
     point, bayes = (
         -scores.log_loss_from_logits(lab.data.test.y, lab.test_logits(name)) for name in ("map", "mcmc")
     )
-    why = f"MAP scores {show(point, 4)} a point, and MCMC {show(bayes, 4)}. Averaging hedges, which pays when the boundary is off. Try other seeds."
+    why = (
+        f"MAP scores {show(point, 4)} a point, and MCMC {show(bayes, 4)}. Averaging hedges, which pays when "
+        "the boundary is off. Try other seeds."
+    )
     return Answer(int(bayes > point), why)
 
 
@@ -285,7 +297,10 @@ PAGE = Page(
             fraud,
             ("method", "threshold"),
             formula=_RATIOS,
-            erratum="The slide gives “always 0” precision 0 and recall 1. Its precision is 0/0 and its recall is 0; the 1 is its specificity.",
+            erratum=(
+                "The slide gives “always 0” precision 0 and recall 1. Its precision is 0/0 and its recall "
+                "is 0; the 1 is its specificity."
+            ),
             code=(classification_report,),
         ),
         View(

@@ -63,7 +63,10 @@ def posterior(lab: Lab) -> Shown:
         shift = numbers["shift"] = float(np.linalg.norm(np.linalg.solve(q.L, lab.truth.mean - q.mean)))
         caption += f", and the true posterior's mean lies **{show(shift)} sd** away from it."
         if lab.truth.log_evidence is not None and fit.log_evidence is not None:
-            caption += f" Laplace puts the log evidence at **{show(fit.log_evidence)}**; it is **{show(lab.truth.log_evidence)}**."
+            caption += (
+                f" Laplace puts the log evidence at **{show(fit.log_evidence)}**; it is "
+                f"**{show(lab.truth.log_evidence)}**."
+            )
     return Shown([weights, inputs], caption, numbers=numbers, warnings=fit.warnings)
 
 
@@ -77,7 +80,8 @@ def predictions(lab: Lab) -> Shown:
     spread = draw.spread_at_star(draw.beside_truth(map=point, laplace=q))
     caption = (
         f"Averaging over many boundaries softens the surface wherever they disagree. At x★, MAP says "
-        f"**{show(draw.at_star(point)[0])}** and Laplace **{plus_minus(*draw.at_star(q))}**{draw.truth_at_star()}"
+        f"**{show(draw.at_star(point)[0])}** and Laplace "
+        f"**{plus_minus(*draw.at_star(q))}**{draw.truth_at_star()}"
     )
     numbers = star_numbers("Laplace", *draw.at_star(q)) | star_numbers("MAP", *draw.at_star(point))
     return Shown([*panels, spread], caption, "abc/ddd", (0.9, 0.42), numbers, lab.tuned("laplace").warnings)
@@ -110,7 +114,8 @@ def skew(lab: Lab) -> Shown:
     )
     caption = (
         "Laplace matches the height and the curvature at the mode, and assumes symmetry. Along this slice "
-        f"**{beyond:.0%}** of the true mass lies beyond the mode, where Laplace puts 50%. Raise N and watch the two agree."
+        f"**{beyond:.0%}** of the true mass lies beyond the mode, where Laplace puts 50%. More points near "
+        "the boundary make the two agree."
     )
     return Shown([weights, density, logs], caption, numbers={"mass beyond the mode": beyond})
 
@@ -131,8 +136,9 @@ def contours(lab: Lab) -> Shown:
     differ = _decisions_that_differ(lab)
     shape = "the same straight line" if lab.settings.features == "linear" else "the same curve"
     caption = (
-        f"Averaging bends the outer contours away from the boundary. The 0.5 contour is **{shape}** in both, so the "
-        f"two methods decide differently on **{differ}** of the {len(lab.data.test.y):,} test points."
+        f"Averaging bends the outer contours away from the boundary. The 0.5 contour is **{shape}** in "
+        f"both, so the two methods decide differently on **{differ}** of the {len(lab.data.test.y):,} test "
+        "points."
     )
     return Shown(panels, caption, numbers={"decisions that differ": differ})
 
@@ -143,13 +149,19 @@ def _decisions_that_differ(lab: Lab) -> int:
 
 def _nearer_half(lab: Lab) -> Answer:
     point, averaged = (float(lab.tuned(name).predict(lab.query)[0]) for name in ("map", "laplace"))
-    why = f"MAP gives {show(point, 3)} and Laplace {show(averaged, 3)}. Averaging σ over a Gaussian can only pull it towards 0.5."
+    why = (
+        f"MAP gives {show(point, 3)} and Laplace {show(averaged, 3)}. Averaging σ over a Gaussian can only "
+        "pull it towards 0.5."
+    )
     return Answer(0 if abs(point - averaged) > 0.005 else 1, why)
 
 
 def _same_decisions(lab: Lab) -> Answer:
     differ = _decisions_that_differ(lab)
-    why = f"They differ on {differ} test points. q is symmetric about the mode, so both say 0.5 exactly where μᵀx = 0."
+    why = (
+        f"They differ on {differ} test points. q is symmetric about the mode, so both say 0.5 exactly where "
+        "μᵀx = 0."
+    )
     return Answer(int(differ > 0), why)
 
 
@@ -193,7 +205,10 @@ PAGE = Page(
             formula=(
                 r"P(\y_\star = 1 \mid \x_\star, \yy, \X) = \tfrac12 \iff \boldsymbol{\mu}^\top \x_\star = 0",
             ),
-            erratum="The slide asks about a curved decision boundary. Under a Gaussian q only the other contours bend.",
+            erratum=(
+                "The slide asks about a curved decision boundary. Under a Gaussian q only the other "
+                "contours bend."
+            ),
             code=(predictive.probit_predictive,),
         ),
     ),

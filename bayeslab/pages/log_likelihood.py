@@ -6,7 +6,7 @@ from bayeslab.analysis.predictions import pointwise_log_likelihood
 from bayeslab.evaluation.scores import log_mean_exp, naive_log_mean_exp
 from bayeslab.figures import palette
 from bayeslab.figures.densities import histogram_curve
-from bayeslab.figures.spec import area, around, axis, dots, figure, guide, line, table
+from bayeslab.figures.spec import area, around, axis, dots, figure, guide, line, path, table
 from bayeslab.lab.lab import Lab
 from bayeslab.pages.compare import all_methods_effort
 from bayeslab.pages.page import Shown, View, show
@@ -35,15 +35,11 @@ def underflow(lab: Lab) -> Shown:
         single = np.log(np.exp(joint.astype(np.float32)).mean(axis=0))
     traces, lost = [line(sizes, stable, RIGHT, "log-sum-exp", width=3)], {}
     for name, values, colour in (("float64", naive, WRONG), ("float32", single, palette.METHODS["mcmc"])):
-        last = max(int(np.isfinite(values).sum()) - 1, 0)
-        x, y = np.append(sizes[: last + 1], sizes[last]), np.append(values[: last + 1], 2 * stable[-1])
-        if not np.isfinite(values[-1]):
+        points = np.column_stack([sizes, values])[np.isfinite(values)]
+        if len(points) < len(sizes):  # Draw the fall to −∞ as a drop off the chart.
             lost[name] = int(sizes[~np.isfinite(values)][0])
-        traces.append(
-            line(
-                *((x, y) if name in lost else (sizes, values)), colour, f"naive, {name}", width=3, dash="dash"
-            )
-        )
+            points = np.vstack([points, [lost[name], 30 * stable[-1]]])
+        traces.append(path(points, colour, f"naive, {name}", width=3, dash="dash"))
     x, y = (
         axis("test points M", (0, sizes[-1])),
         axis("log likelihood of all M labels", around(stable, 0, margin=0.04)),
@@ -65,8 +61,8 @@ def underflow(lab: Lab) -> Shown:
         or "only past these sizes"
     )
     caption = (
-        f"A product of many probabilities rounds to 0, and its log is −∞. Here that happens {when}. Taking out the "
-        f"largest term first avoids it. The {size:,} test points are repeated as needed."
+        f"A product of many probabilities rounds to 0, and its log is −∞. Here that happens {when}. Taking "
+        f"out the largest term first avoids it. The {size:,} test points are repeated as needed."
     )
     return Shown(
         [curve, figures], caption, numbers={"naive": naive, "stable": stable}, warnings=_warnings(lab)
@@ -110,8 +106,9 @@ def averaging(lab: Lab) -> Shown:
         square=True,
     )
     caption = (
-        f"Average the probabilities, then take the log: **{show(right, 3)}** a point. The other order gives **{show(wrong, 3)}**, "
-        "the score of a typical single draw. By Jensen's inequality it is never higher, and it is furthest off where the draws disagree."
+        f"Average the probabilities, then take the log: **{show(right, 3)}** a point. The other order gives "
+        f"**{show(wrong, 3)}**, the score of a typical single draw. By Jensen's inequality it is never "
+        "higher, and it is furthest off where the draws disagree."
     )
     return Shown(
         [draws, points],
@@ -122,7 +119,10 @@ def averaging(lab: Lab) -> Shown:
 
 
 _TRICK = r"\log \frac{1}{S} \sum_s e^{\ell_s} = m + \log \sum_s e^{\ell_s - m} - \log S", r"m = \max_s \ell_s"
-_JENSEN = r"\log \frac{1}{S} \sum_s p(\y_\star \mid \w^{(s)}, \x_\star) \ \ge\ \frac{1}{S} \sum_s \log p(\y_\star \mid \w^{(s)}, \x_\star)"
+_JENSEN = (
+    r"\log \frac{1}{S} \sum_s p(\y_\star \mid \w^{(s)}, \x_\star) \ \ge\ \frac{1}{S} \sum_s \log p(\y_\star "
+    r"\mid \w^{(s)}, \x_\star)"
+)
 VIEWS = (
     View(
         "averaging",

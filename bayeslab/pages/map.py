@@ -89,8 +89,9 @@ def surface(lab: Lab) -> Shown:
     mean, variance = draw.at_star(fit.posterior)
     wrong = int(np.sum((fit.predict(lab.data.train.X) > 0.5) != (lab.data.train.y > 0.5)))
     caption = (
-        f"The bold line is the decision boundary, with {count(wrong, 'training point')} on its wrong side. One set of "
-        f"weights gives one probability and no doubt about it: **{show(mean)} ± 0** at x★{draw.truth_at_star()}"
+        f"The bold line is the decision boundary, with {count(wrong, 'training point')} on its wrong side. "
+        f"One set of weights gives one probability and no doubt about it: **{show(mean)} ± 0** at "
+        f"x★{draw.truth_at_star()}"
     )
     panels = [draw.surface("map", fit.posterior), draw.spread_at_star(draw.beside_truth(map=fit.posterior))]
     return Shown(panels, caption, numbers=star_numbers("MAP", mean, variance), warnings=fit.warnings)
@@ -102,7 +103,8 @@ def runaway(lab: Lab) -> Shown:
     kept = (Phi @ lab.tuned("map").mean) * (2 * y - 1) > 0
     if not kept.any():
         raise InputError(
-            "No boundary of this model puts any point on the right side. Add points, or turn on the intercept."
+            "No boundary of this model puts any point on the right side. Add points, or turn on the "
+            "intercept."
         )
     free, held = (make_problem(Phi[kept], y[kept], sd) for sd in (np.inf, lab.settings.prior_sd))
     W = optimisers.newton(free, steps=_RUNAWAY_STEPS).weights
@@ -118,7 +120,10 @@ def runaway(lab: Lab) -> Shown:
             growing(line(steps, length, colour, name), steps + 1),
             growing(dots(steps, length, colour, size=5), steps + 1),
         ]
-    alt = f"Without a prior the weights' length reaches {show(lengths[0][-1])}; with it, {show(lengths[1][-1])}."
+    alt = (
+        f"Without a prior the weights' length reaches {show(lengths[0][-1])}; with it, "
+        f"{show(lengths[1][-1])}."
+    )
     panels = [
         figure("The weights' length", traces, axis("step", around(steps)), axis("‖w‖", around(*lengths)), alt)
     ]
@@ -137,8 +142,8 @@ def runaway(lab: Lab) -> Shown:
     )
     caption = (
         f"{made} Then longer weights always raise the likelihood, and it has **no maximum**: ‖w‖ is "
-        f"**{show(lengths[0][-1], 1)}** and still growing, and the surface becomes a cliff. The prior stops it at "
-        f"**{show(lengths[1][-1], 1)}**."
+        f"**{show(lengths[0][-1], 1)}** and still growing, and the surface becomes a cliff. The prior stops "
+        f"it at **{show(lengths[1][-1], 1)}**."
     )
     numbers = {
         "length without a prior": lengths[0],
@@ -171,12 +176,16 @@ def far(lab: Lab) -> Shown:
         dots([1, 1], [plug_in[10], averaged[10]], palette.INK, "x★", "star", 14),
     ]
     x = axis("distance from the data's centre (x★ is at 1)", (0, 6))
-    alt = f"Six times as far out as the query point, MAP says {show(plug_in[-1], 3)} and Bayes says {show(averaged[-1], 3)}."
+    alt = (
+        f"Six times as far out as the query point, MAP says {show(plug_in[-1], 3)} and Bayes says "
+        f"{show(averaged[-1], 3)}."
+    )
     curve = figure("Along the dashed line", traces, x, axis("P(y=1)", (-0.03, 1.03)), alt)
     sure = [float(max(p[-1], 1 - p[-1])) for p in (plug_in, averaged)]
     caption = (
-        f"Walk away from the data, to six times the distance of x★. There MAP is **{sure[0]:.2%}** sure of the class. "
-        f"Averaging over the posterior gives **{sure[1]:.2%}**, since it allows for other boundaries."
+        f"Walk away from the data, to six times the distance of x★. There MAP is **{sure[0]:.2%}** sure of "
+        f"the class. Averaging over the posterior gives **{sure[1]:.2%}**, since it allows for other "
+        "boundaries."
     )
     return Shown(
         [inputs, curve],
@@ -190,7 +199,10 @@ def _tenfold_rate(lab: Lab) -> Answer:
     rate = 10 * lab.settings.rate
     outcome = lab.fit("map", **lab.but(optimiser="gradient", rate=rate).optimiser_options()).details.outcome
     limit = optimisers.largest_stable_rate(lab.model.problem)
-    why = f"η would be {rate:.3g}. Steps overshoot for good above 2/λ = {small(limit)}, where λ is the largest curvature at the mode."
+    why = (
+        f"η would be {rate:.3g}. Steps overshoot for good above 2/λ = {small(limit)}, where λ is the "
+        "largest curvature at the mode."
+    )
     return Answer(("converged", "unfinished", "diverged").index(outcome), why)
 
 
@@ -201,8 +213,9 @@ def _race(lab: Lab) -> Answer:
         max(loss[min(5, len(loss) - 1)] - lab.model.laplace.path.loss[-1], 0) for loss in (gradient, newton)
     ]
     why = (
-        f"Gradient descent is {small(left[0])} above the minimum, and Newton {small(left[1])}. Newton's method uses the "
-        "curvature to choose the direction and length of each step, at the price of a D × D solve."
+        f"Gradient descent is {small(left[0])} above the minimum, and Newton {small(left[1])}. Newton's "
+        "method uses the curvature to choose the direction and length of each step, at the price of a D × "
+        "D solve."
     )
     return Answer(int(left[1] < left[0]), why)
 

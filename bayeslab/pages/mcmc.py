@@ -43,9 +43,9 @@ def _verdict(run: mcmc.Chains) -> str:
     tuned = "" if run.plan.step_size else " The chains tuned themselves: move ε to take over."
     word = "Converged" if report.converged and not run.divergences else "Not to be trusted"
     return (
-        f"**{word}.** R-hat is {show(report.rhat.max(), 3)}, and the {run.draws[..., 0].size:,} draws are worth "
-        f"**{show(report.ess_bulk.min(), 0)}** independent ones. {run.acceptance:.0%} of proposals are accepted, with "
-        f"{count(run.divergences, 'divergence')}.{tuned}"
+        f"**{word}.** R-hat is {show(report.rhat.max(), 3)}, and the {run.draws[..., 0].size:,} draws are "
+        f"worth **{show(report.ess_bulk.min(), 0)}** independent ones. {run.acceptance:.0%} of proposals "
+        f"are accepted, with {count(run.divergences, 'divergence')}.{tuned}"
     )
 
 
@@ -128,6 +128,10 @@ def moves(lab: Lab) -> Shown:
             np.cumsum(~taken),
         ),
     ]
+    if sampler == "hmc":
+        lost = [none if accepted else route for route, accepted in zip(routes, taken, strict=True)]
+        ghosts = path(joined(lost), palette.METHODS["map"], width=1, opacity=0.25)
+        traces.append(growing(ghosts, np.cumsum([len(route) + 1 for route in lost])))
     for outcome, colour, name in (
         (True, palette.PICK, "this move, if accepted"),
         (False, palette.METHODS["map"], None),
@@ -154,11 +158,23 @@ def moves(lab: Lab) -> Shown:
         "Their boundaries", traces, "The boundary of each position that the chain visits."
     )
     how = {
-        "metropolis": "Each proposal is a blind jump. One that goes uphill is always taken, and one that goes downhill sometimes.",
-        "hmc": "Each proposal rolls along the posterior's slope, with a dot for every leapfrog step, so it can go far and still be taken.",
-        "nuts": "NUTS picks a point from a trajectory that it grows until it turns back. Only the jump is drawn: choose HMC to see trajectories.",
+        "metropolis": (
+            "Each proposal is a blind jump. One that goes uphill is always taken, and one that goes "
+            "downhill sometimes."
+        ),
+        "hmc": (
+            "Each proposal rolls along the posterior's slope, with a dot for every leapfrog step, so it can "
+            "go far and still be taken."
+        ),
+        "nuts": (
+            "NUTS picks a point from a trajectory that it grows until it turns back. Only the jump is "
+            "drawn: choose HMC to see trajectories."
+        ),
     }[sampler]
-    caption = f"**Press play, or step.** {how} Of these {len(taken)} real moves, warm-up included, **{taken.sum()}** were accepted."
+    caption = (
+        f"**Press play, or step.** {how} Of these {len(taken)} real moves, warm-up included, "
+        f"**{taken.sum()}** were accepted."
+    )
     frames = [f"move {i + 1}: {'accepted' if accepted else 'rejected'}" for i, accepted in enumerate(taken)]
     numbers = _numbers(fit) | {"accepted": int(taken.sum()), "longest route": max(map(len, routes))}
     return Shown([weights, inputs], caption, numbers=numbers, warnings=fit.warnings, frames=frames)
@@ -180,7 +196,10 @@ def diagnosis(lab: Lab) -> Shown:
         line(np.arange(_LAGS + 1), each, palette.SERIES[c], f"chain {c + 1}", width=2)
         for c, each in enumerate(rho)
     ]
-    alt = "How much each draw resembles the one that many moves before it. A chain that never moves has no curve."
+    alt = (
+        "How much each draw resembles the one that many moves before it. A chain that never moves has no "
+        "curve."
+    )
     y = axis("autocorrelation", (-0.6, 1.05))
     panels.append(figure(f"Autocorrelation of {names[lab.pair[0]]}", traces, axis("lag", (0, _LAGS)), y, alt))
     report = run.diagnostics
@@ -204,7 +223,10 @@ def diagnosis(lab: Lab) -> Shown:
         f"Bulk ESS (want ≥ {enough})",
         f"Tail ESS (want ≥ {enough})",
     ]
-    caption = f"{_verdict(run)} Each chain's histogram should follow the grey density, and the autocorrelation should die quickly."
+    caption = (
+        f"{_verdict(run)} Each chain's histogram should follow the grey density, and the autocorrelation "
+        "should die quickly."
+    )
     return Shown([*panels, table("", head, rows)], caption, "abc/ddd", (0.8, 0), _numbers(fit), fit.warnings)
 
 
@@ -216,7 +238,10 @@ def predictions(lab: Lab) -> Shown:
         draw.variance_map("mcmc", draws),
         draw.spread_at_star(draw.beside_truth(mcmc=draws)),
     ]
-    caption = f"Every draw is a classifier, and the prediction is their average. At x★ it is **{plus_minus(*draw.at_star(draws))}**{draw.truth_at_star()}"
+    caption = (
+        "Every draw is a classifier, and the prediction is their average. At x★ it is "
+        f"**{plus_minus(*draw.at_star(draws))}**{draw.truth_at_star()}"
+    )
     return Shown(panels, caption, numbers=star_numbers("MCMC", *draw.at_star(draws)), warnings=fit.warnings)
 
 
@@ -227,16 +252,20 @@ def _walk(lab: Lab, step_size: float) -> mcmc.Chains:
 def _tiny_steps(lab: Lab) -> Answer:
     usual, tiny = _walk(lab, 0.5), _walk(lab, 0.01)
     why = (
-        f"It goes from {usual.acceptance:.0%} to {tiny.acceptance:.0%}, while the effective sample size goes from "
-        f"{show(usual.diagnostics.ess_bulk.min(), 0)} to {show(tiny.diagnostics.ess_bulk.min(), 0)}. "
-        "Judge a chain by the second figure: a proposal that hardly moves is nearly always accepted."
+        f"It goes from {usual.acceptance:.0%} to {tiny.acceptance:.0%}, while the effective sample size "
+        f"goes from {show(usual.diagnostics.ess_bulk.min(), 0)} to "
+        f"{show(tiny.diagnostics.ess_bulk.min(), 0)}. Judge a chain by the second figure: a proposal that "
+        "hardly moves is nearly always accepted."
     )
     return Answer(trend(usual.acceptance, tiny.acceptance), why)
 
 
 def _better_draws(lab: Lab) -> Answer:
     walk, roll = (lab.fit(name, thin=1).details.diagnostics.ess_bulk.min() for name in ("metropolis", "hmc"))
-    why = f"Metropolis gives {show(walk, 0)} and HMC {show(roll, 0)}. HMC pays for its long moves with several gradients each."
+    why = (
+        f"Metropolis gives {show(walk, 0)} and HMC {show(roll, 0)}. HMC pays for its long moves with "
+        "several gradients each."
+    )
     return Answer(int(roll > walk), why)
 
 
@@ -263,7 +292,10 @@ def _view(
     return View(slug, title, draw, controls, more, formula, code=code, effort=_effort)
 
 
-_ACCEPT = r"P(\text{accept } \w') = \min\!\left(1, \frac{p(\yy \mid \w', \X)\, p(\w')}{p(\yy \mid \w, \X)\, p(\w)}\right)"
+_ACCEPT = (
+    r"P(\text{accept } \w') = \min\!\left(1, \frac{p(\yy \mid \w', \X)\, p(\w')}{p(\yy \mid \w, \X)\, "
+    r"p(\w)}\right)"
+)
 _WALK = r"\text{Metropolis: } \w' = \w + \varepsilon\, \mathcal{N}(\boldsymbol{0}, \boldsymbol{I})"
 _ROLL = r"\text{HMC: } \dot{\w} = \boldsymbol{r},\ \ \dot{\boldsymbol{r}} = -\nabla \mathcal{U}(\w)"
 _RHAT = r"\widehat{R} = \sqrt{\frac{\text{variance of all chains together}}{\text{variance within a chain}}}"

@@ -49,15 +49,18 @@ def sigmoid(lab: Lab) -> Shown:
             dots(at, np.full(len(at), label), palette.CLASSES[label], symbol=SYMBOLS[label], opacity=0.7)
         )
     traces.append(dots([np.clip(f_star, -10, 10)], [p], palette.INK, f"x★: P = {show(p)}", "star", 18))
-    alt = f"The sigmoid, an S-shaped curve from 0 to 1. At the query point f is {show(f_star)} and P is {show(p)}."
+    alt = (
+        f"The sigmoid, an S-shaped curve from 0 to 1. At the query point f is {show(f_star)} and P is "
+        f"{show(p)}."
+    )
     curve = figure("The sigmoid", traces, axis("f = wᵀx", (-10.4, 10.4)), axis("P(y=1)", (-0.06, 1.06)), alt)
     surface = draw.data.probability(expit(draw.data.Phi @ w), palette.PICK)
     inputs = draw.with_star(
         "Data space", surface, "The probability of class 1 under the weights on the sliders."
     )
     caption = (
-        "The score f can be any number, and the sigmoid squashes it into a probability. The **direction** of w turns "
-        "the boundary, and its **length** makes the slope steep."
+        "The score f can be any number, and the sigmoid squashes it into a probability. The **direction** "
+        "of w turns the boundary, and its **length** makes the slope steep."
     )
     formula = rf"P(\y_\star = 1 \mid \x_\star) = \sigma\big({written}\big) = \sigma({f_star:.2f}) = {p:.3f}"
     return Shown([inputs, curve], caption, numbers={"P at x*": p}, formula=(formula,))
@@ -115,8 +118,8 @@ def hard(lab: Lab) -> Shown:
         f"Probabilistic: P(y★ = 1) = {show(p)}", surface, "A smooth probability.", named=False
     )
     caption = (
-        f"Both give x★ class {int(p > 0.5)}. Only the second adds that, by these weights, the answer is wrong "
-        f"**{min(p, 1 - p):.0%}** of the time. Drag x★ along and across the boundary."
+        f"Both give x★ class {int(p > 0.5)}. Only the second adds that, by these weights, the answer is "
+        f"wrong **{min(p, 1 - p):.0%}** of the time. Drag x★ along and across the boundary."
     )
     return Shown([decided, graded], caption, numbers={"P at x*": p})
 
@@ -124,8 +127,8 @@ def hard(lab: Lab) -> Shown:
 def _doubled(lab: Lab) -> Answer:
     now, then = _log_likelihoods(lab, np.outer([1, 2], by_hand(lab))).sum(axis=1)
     why = (
-        f"It goes from {show(now)} to {show(then)}. The boundary stays, but every forecast is bolder: points on the "
-        "right side gain a little, and points on the wrong side lose a lot."
+        f"It goes from {show(now)} to {show(then)}. The boundary stays, but every forecast is bolder: "
+        "points on the right side gain a little, and points on the wrong side lose a lot."
     )
     return Answer(trend(now, then), why)
 

@@ -119,7 +119,7 @@ class Pictures:
             steps = np.repeat(_EDGES, 2)[1:-1], np.repeat(masses[name], 2)
             traces.append(area(*steps, colour, words[-1], alpha=0.3 / len(posteriors), width=2))
             traces.append(line([mean, mean], [0, top], colour, width=1.2, dash="dot"))
-        x, y = axis("P(y★ = 1 | x★, w)", (-0.01, 1.01)), axis("mass", (0, top), tickformat=".0%")
+        x, y = axis("P(y★ = 1 | x★, w)", (-0.01, 1.01)), axis("mass", (0, top), tickformat=".0%", nticks=4)
         alt = f"The spread of the probability at the query point, as mean ± sd: {'; '.join(words)}."
         return figure("At x★: mean ± sd", traces, x, y, alt)
 

@@ -37,8 +37,9 @@ def two_curves(lab: Lab) -> Shown:
         "Their difference", traces, x, axis("difference", (-0.13, 0.13)), f"It is at most {show(worst, 3)}."
     )
     caption = (
-        f"λ is chosen so that both curves have the same slope at 0. They then differ by at most **{show(worst, 3)}**; "
-        f"without λ, by {show(unscaled, 3)}. The swap pays because Φ, unlike σ, has a closed-form average over a Gaussian."
+        "λ is chosen so that both curves have the same slope at 0. They then differ by at most "
+        f"**{show(worst, 3)}**; without λ, by {show(unscaled, 3)}. The swap pays because Φ, unlike σ, has a "
+        "closed-form average over a Gaussian."
     )
     return Shown([curves, gaps], caption, numbers={"largest difference": worst, "without lambda": unscaled})
 
@@ -66,11 +67,13 @@ def latent(lab: Lab) -> Shown:
     y = axis("σ, and q as a share of its peak", (0, 1.05))
     bell_curve = figure("The latent at x★", traces, axis("f★ = wᵀx★", span), y, alt, hold=draw.hold)
     caption = (
-        "However many weights there are, a prediction needs only this one Gaussian. The blue share of its area is "
-        f"P(y★ = 1) = **{show(mean, 3)}**. The probit formula gives **{show(probit, 3)}**, and σ at its mean **{show(expit(m), 3)}**."
+        "However many weights there are, a prediction needs only this one Gaussian. The blue share of its "
+        f"area is P(y★ = 1) = **{show(mean, 3)}**. The probit formula gives **{show(probit, 3)}**, and σ at "
+        f"its mean **{show(expit(m), 3)}**."
     )
     formula = (
-        r"\sigma\Big(\boldsymbol{\mu}^\top \x_\star \big/ \sqrt{1 + \tfrac{\pi}{8} \x_\star^\top \boldsymbol{\Sigma} \x_\star}\Big)"
+        r"\sigma\Big(\boldsymbol{\mu}^\top \x_\star \big/ \sqrt{1 + \tfrac{\pi}{8} \x_\star^\top "
+        r"\boldsymbol{\Sigma} \x_\star}\Big)"
         rf" = \sigma\Big({m:.2f} \big/ \sqrt{{1 + \tfrac{{\pi}}{{8}} \cdot {s**2:.2f}}}\Big) = {probit:.3f}"
     )
     numbers = {"probit at x*": probit, "Laplace P at x*": mean, "latent sd": float(s)}
@@ -91,11 +94,14 @@ def monte_carlo(lab: Lab) -> Shown:
         line(S[[0, -1]], [max(probit, floor)] * 2, COLOUR, "probit", width=3, dash="dash"),
     ]
     x, y = axis("samples S", (1, _SAMPLES), log=True), axis("error in P(y★ = 1)", (floor * 0.8, 1), log=True)
-    alt = f"The Monte Carlo error falls from {small(typical[0])} to {small(typical[-1])}. The probit's is {small(probit)}."
+    alt = (
+        f"The Monte Carlo error falls from {small(typical[0])} to {small(typical[-1])}. The probit's is "
+        f"{small(probit)}."
+    )
     beats = S[typical < probit]
     caption = (
-        f"Ten times the accuracy costs a hundred times the samples. The probit formula is off by **{small(probit)}** here, "
-        "at no cost. "
+        "Ten times the accuracy costs a hundred times the samples. The probit formula is off by "
+        f"**{small(probit)}** here, at no cost. "
         + (
             f"Monte Carlo matches that at about **S = {beats[0]:,}**."
             if len(beats)
@@ -110,7 +116,10 @@ def monte_carlo(lab: Lab) -> Shown:
     )
 
 
-_LATENT = r"q(\f_\star) = \mathcal{N}(\f_\star \mid \boldsymbol{\mu}^\top \x_\star,\ \x_\star^\top \boldsymbol{\Sigma} \x_\star)"
+_LATENT = (
+    r"q(\f_\star) = \mathcal{N}(\f_\star \mid \boldsymbol{\mu}^\top \x_\star,\ \x_\star^\top "
+    r"\boldsymbol{\Sigma} \x_\star)"
+)
 _AVERAGE = (
     r"P(\y_\star = 1) \approx \frac{1}{S} \sum_{s=1}^S \sigma(\w^{(s)\top} \x_\star)",
     r"\w^{(s)} \sim q(\w)",
@@ -128,7 +137,10 @@ VIEWS = (
         "Latent f★",
         latent,
         formula=(_LATENT,),
-        erratum="The slide's integral has Φ(f★) where Φ(λf★) is meant. Its final formula is right, as an approximation.",
+        erratum=(
+            "The slide's integral has Φ(f★) where Φ(λf★) is meant. Its final formula is right, as an "
+            "approximation."
+        ),
         code=(predictive.Gaussian.latent, predictive.probit_predictive),
     ),
     View(

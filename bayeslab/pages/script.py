@@ -1,4 +1,4 @@
-"""A page's numbers as a short Python program. It uses only the library's public names, and none of the user's."""
+"""A page's numbers as a short Python program. It uses the library's public names, and none of the user's."""
 
 import textwrap
 from collections.abc import Iterable, Mapping

@@ -33,7 +33,10 @@ def no_points(lab: Lab) -> Shown:
     space = WeightSpace(lab.weight_names, lab.pair, None, "", lab.prior, draw.hold)
     rings = [space.gaussian(lab.prior, palette.GREY, "Prior: 50, 90, 99%")]
     weights = space.figure("Weight space", rings, "The prior: circles around zero.")
-    caption = "With no points, the posterior is the prior. **Click in data space** to add a point of the chosen class."
+    caption = (
+        "With no points, the posterior is the prior. **Click in data space** to add a point of the chosen "
+        "class."
+    )
     return Shown([inputs, weights], caption, numbers={"points": 0})
 
 
@@ -50,8 +53,8 @@ def live(lab: Lab) -> Shown:
     space = draw.uncrowded
     traces = [
         *space.posterior(),
-        space.gaussian(laplace.posterior, palette.METHODS["laplace"], "Laplace"),
-        space.gaussian(diagonal.posterior, palette.METHODS["vi-diag"], "VI diagonal", dash="dot"),
+        space.gaussian(laplace.gaussian, palette.METHODS["laplace"], "Laplace"),
+        space.gaussian(diagonal.gaussian, palette.METHODS["vi-diag"], "VI diagonal", dash="dot"),
         space.mode(laplace.mean),
     ]
     weights = space.figure(
@@ -71,7 +74,10 @@ def live(lab: Lab) -> Shown:
 def _narrower_prior(lab: Lab) -> Answer:
     tight = lab.but(prior_sd=lab.settings.prior_sd / 4)
     now, then = (float(np.linalg.norm(each.tuned("map").mean)) for each in (lab, tight))
-    why = f"It goes from {show(now)} to {show(then)}. The prior pulls towards zero, and a narrow one pulls harder."
+    why = (
+        f"It goes from {show(now)} to {show(then)}. The prior pulls towards zero, and a narrow one pulls "
+        "harder."
+    )
     return Answer(trend(now, then), why)
 
 

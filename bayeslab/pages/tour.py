@@ -1,4 +1,4 @@
-"""The guided tour: a list of links, each with a few words. It is read from tour.toml, or from $BAYESLAB_TOUR."""
+"""The guided tour: a list of links, each with a few words. It is tour.toml, or else $BAYESLAB_TOUR."""
 
 import os
 import tomllib

@@ -48,7 +48,7 @@ def _evidence(lab: Lab) -> float | None:
 def _over_truth(draw: Pictures, fits: dict[str, Fit]) -> Figure:
     space = draw.uncrowded
     rings = [
-        space.gaussian(fit.posterior, palette.METHODS[name], draw.lab.label(name))
+        space.gaussian(fit.gaussian, palette.METHODS[name], draw.lab.label(name))
         for name, fit in fits.items()
     ]
     return space.figure(
@@ -101,7 +101,10 @@ def climb(lab: Lab) -> Shown:
     reached = " and ".join(
         f"**{show(value)}** ({lab.label(name)})" for name, value in zip(fits, last, strict=True)
     )
-    caption = f"**Press play.** q starts as the prior, and trades distance from it for fit to the data. The ELBO ends at {reached}"
+    caption = (
+        "**Press play.** q starts as the prior, and trades distance from it for fit to the data. The ELBO "
+        f"ends at {reached}"
+    )
     caption += "." if evidence is None else f". It can never pass the log evidence, **{show(evidence)}**."
     numbers = {f"{name} ELBO": fit.elbo for name, fit in fits.items()} | {"log evidence": evidence}
     frames = [f"step {step:,}" for step in steps]
@@ -111,7 +114,8 @@ def climb(lab: Lab) -> Shown:
 
 
 def predictions(lab: Lab) -> Shown:
-    draw, fits, numbers = Pictures(lab), _fits(lab), {}
+    draw, fits = Pictures(lab), _fits(lab)
+    numbers: dict[str, float] = {}
     qs, panels = {name: fit.posterior for name, fit in fits.items()}, []
     for name, q in qs.items():
         panels += [draw.surface(name, q, named=len(qs) == 1), draw.variance_map(name, q)]
@@ -134,12 +138,13 @@ def predictions(lab: Lab) -> Shown:
 def gap(lab: Lab) -> Shown:
     draw, evidence, problem = Pictures(lab), _evidence(lab), lab.model.problem
     fits = _fits(lab) | {"laplace": lab.tuned("laplace")}
-    bounds = {name: elbo.elbo(fit.posterior, problem) for name, fit in fits.items()}
-    traces, rows, numbers = [], [], {}
+    bounds = {name: elbo.elbo(fit.gaussian, problem) for name, fit in fits.items()}
+    traces, rows = [], []
+    numbers: dict[str, float] = {}
     for i, (name, bound) in enumerate(bounds.items()):
         colour, row = palette.METHODS[name], [lab.label(name), show(bound, 3)]
         if evidence is not None:
-            kl = kl_to_posterior(fits[name].posterior, problem, evidence)
+            kl = kl_to_posterior(fits[name].gaussian, problem, evidence)
             numbers |= {f"{name} gap": evidence - bound, f"{name} KL": kl}
             row += [show(evidence - bound, 3), show(kl, 3)]
             traces.append(line([i, i], [bound, evidence], palette.tint(colour, 0.45), width=26))
@@ -159,10 +164,13 @@ def gap(lab: Lab) -> Shown:
     )
     head = ["q", "ELBO", "Gap to the evidence", "KL, integrated"][: len(rows[0])]
     caption = (
-        "The last column is integrated on a grid, without the ELBO, and it equals the gap. So raising the ELBO "
-        "**is** lowering the KL, though we never need the posterior to do it."
+        "The last column is integrated on a grid, without the ELBO, and it equals the gap. So raising the "
+        "ELBO **is** lowering the KL, though we never need the posterior to do it."
         if evidence is not None
-        else f"With {lab.size} weights the log evidence is out of reach, as it usually is. The higher ELBO is still the lower KL."
+        else (
+            f"With {lab.size} weights the log evidence is out of reach, as it usually is. The higher ELBO "
+            "is still the lower KL."
+        )
     )
     figures = table("", head, rows, colours=[palette.METHODS[name] for name in fits])
     return Shown(
@@ -171,7 +179,7 @@ def gap(lab: Lab) -> Shown:
 
 
 def _estimates(lab: Lab, samples: int) -> np.ndarray:
-    q = lab.tuned(_FAMILIES[lab.settings.family][-1]).posterior
+    q = lab.tuned(_FAMILIES[lab.settings.family][-1]).gaussian
     return variational.elbo_estimates(lab.model.problem, q, samples, _ESTIMATES, lab.settings.seed + samples)
 
 
@@ -213,8 +221,9 @@ def noise(lab: Lab) -> Shown:
         "The noisy ELBO at each step of the fit.",
     )
     caption = (
-        f"Each step sees only an estimate of the ELBO. It is unbiased, and its sd falls as 1/√S: **{small(sds[0])}** with "
-        f"one sample and **{small(sds[-1])}** with a hundred. One estimate can pass the log evidence, though the ELBO cannot."
+        "Each step sees only an estimate of the ELBO. It is unbiased, and its sd falls as 1/√S: "
+        f"**{small(sds[0])}** with one sample and **{small(sds[-1])}** with a hundred. One estimate can "
+        "pass the log evidence, though the ELBO cannot."
     )
     return Shown(
         [strips, run], caption, numbers={"samples": sizes, "sd": sds}, warnings=_warnings(lab, {name: fit})
@@ -233,16 +242,17 @@ def shrink(lab: Lab) -> Shown:
         normal_curve(fit.mean[i], fit.cov[i, i], palette.METHODS[name], lab.label(name))
         for name, fit in fits.items()
     ]
-    span = around(ellipse(fits["vi-full"].posterior, lab.pair, SHARES[-1])[:, 0], margin=0.12)
+    span = around(ellipse(fits["vi-full"].gaussian, lab.pair, SHARES[-1])[:, 0], margin=0.12)
     marginal = marginal_figure(
         lab.weight_names[i], lab.true_density(i), lab.label("exact"), curves, span, draw.hold
     )
     cov, ratio = (lab.truth or fits["vi-full"]).cov, _width_ratio(lab)
     correlation = float(cov[i, j] / np.sqrt(cov[i, i] * cov[j, j]))
     caption = (
-        f"These are the best q of each family. The two weights have correlation **{show(correlation)}**, and a diagonal q "
-        "cannot tilt. The KL punishes q for mass where the posterior has none, so it fits inside: its sd for "
-        f"{lab.weight_names[i]} is **{ratio:.0%}** of {'the true one' if lab.truth else 'the full q’s'}."
+        f"These are the best q of each family. The two weights have correlation **{show(correlation)}**, "
+        "and a diagonal q cannot tilt. The KL punishes q for mass where the posterior has none, so it fits "
+        f"inside: its sd for {lab.weight_names[i]} is **{ratio:.0%}** of "
+        f"{'the true one' if lab.truth else 'the full q’s'}."
     )
     numbers = {"correlation": correlation, "width ratio": ratio}
     return Shown([_over_truth(draw, fits), marginal], caption, numbers=numbers, warnings=_warnings(lab, fits))
@@ -250,7 +260,10 @@ def shrink(lab: Lab) -> Shown:
 
 def _too_narrow(lab: Lab) -> Answer:
     ratio = _width_ratio(lab)
-    why = f"Its sd is {ratio:.0%} of the posterior's. It matches the width of a slice, with the other weights held still."
+    why = (
+        f"Its sd is {ratio:.0%} of the posterior's. It matches the width of a slice, with the other weights "
+        "held still."
+    )
     return Answer(trend(1, ratio, 0.05), why)
 
 
@@ -278,9 +291,18 @@ def _effort(lab: Lab) -> float:
 
 
 _CONTROLS = "family", "vi_rate", "vi_steps", "samples"
-_ELBO = r"\mathcal{L}(\vnu) = \mathbb{E}_{q}[\log p(\yy \mid \w, \X)] - \mathrm{KL}\big(q(\w; \vnu) \,\|\, p(\w)\big)"
-_DRAW = r"\w = \vmu + \vL \boldsymbol{\epsilon},\ \ \boldsymbol{\epsilon} \sim \mathcal{N}(\boldsymbol{0}, \boldsymbol{I})"
-_GAP = r"\log p(\yy \mid \X) - \mathcal{L}(\vnu) = \mathrm{KL}\big(q(\w; \vnu) \,\|\, p(\w \mid \yy, \X)\big) \ge 0"
+_ELBO = (
+    r"\mathcal{L}(\vnu) = \mathbb{E}_{q}[\log p(\yy \mid \w, \X)] - \mathrm{KL}\big(q(\w; \vnu) \,\|\, "
+    r"p(\w)\big)"
+)
+_DRAW = (
+    r"\w = \vmu + \vL \boldsymbol{\epsilon},\ \ \boldsymbol{\epsilon} \sim \mathcal{N}(\boldsymbol{0}, "
+    r"\boldsymbol{I})"
+)
+_GAP = (
+    r"\log p(\yy \mid \X) - \mathcal{L}(\vnu) = \mathrm{KL}\big(q(\w; \vnu) \,\|\, p(\w \mid \yy, \X)\big) "
+    r"\ge 0"
+)
 _ESTIMATE = (
     r"\mathbb{E}_{q}[\log p(\yy \mid \w, \X)] \approx \frac{1}{S} \sum_{s=1}^S \log p(\yy \mid \w^{(s)}, \X)"
 )
@@ -288,7 +310,10 @@ _SHAPES = (
     r"\text{diagonal: } q = \mathcal{N}\big(\vmu, \operatorname{diag}(\vsigma_i^2)\big)",
     r"\text{full: } q = \mathcal{N}(\vmu, \vL \vL^\top)",
 )
-_ERRATUM = "The slides write σ²I and LᵀL. Here each weight has its own σᵢ, and the covariance is LLᵀ, so that w = μ + Lε."
+_ERRATUM = (
+    "The slides write σ²I and LᵀL. Here each weight has its own σᵢ, and the covariance is LLᵀ, so that w = "
+    "μ + Lε."
+)
 _STEP = variational.elbo_estimate, elbo.kl_to_prior, variational.ascent_step
 PAGE = Page(
     "vi",

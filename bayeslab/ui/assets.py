@@ -24,7 +24,7 @@ def base_path() -> str:
 
 @cache
 def _files() -> dict[str, bytes]:
-    plotly = Path(find_spec("plotly").origin).parent / "package_data" / "plotly.min.js"  # type: ignore[arg-type, union-attr]
+    plotly = Path(find_spec("plotly").origin).parent / "package_data" / ("plotly.min.js")  # type: ignore[arg-type, union-attr]
     paths = [*sorted((Path(__file__).parent / "static").iterdir()), plotly]
     colours = f"export const DARK = {json.dumps(palette.DARK)};"
     return {path.name: path.read_bytes() for path in paths if path.suffix in _TYPES} | {

@@ -29,7 +29,7 @@ def _touched() -> None:
 
 
 def board(drawn: bytes) -> None:
-    """Show a view that `drawing.serialise` has made. `ack` tells the browser which of its touches it includes."""
+    """Show what `drawing.serialise` has made. `ack` tells the browser which of its touches it includes."""
     data = b'{"ack":%d,"board":%b}' % (st.session_state.get("touches", 0), drawn)
     _component("board")(key="board", data=data, on_touch_change=_touched)
 

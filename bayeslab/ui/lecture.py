@@ -1,5 +1,7 @@
 """The banner of a tour stop, and of projector mode."""
 
+from typing import Any
+
 import streamlit as st
 
 from bayeslab.pages import tour
@@ -7,13 +9,13 @@ from bayeslab.pages.page import Page, View
 from bayeslab.ui import components, state, widgets
 
 
-def _step(label: str, icon: str, key: str, to: int, **style: str) -> None:
+def _step(label: str, icon: str, key: str, to: int, **style: Any) -> None:
     """Presentation clickers send Page Up and Page Down."""
     stops = tour.stops()
     there = stops[to : to + 1] if to >= 0 else ()
     st.button(
         label, label, on_click=state.visit, args=there, disabled=not there, icon=icon, shortcut=key, **style
-    )  # type: ignore[arg-type]
+    )
 
 
 def _contents(at: int) -> None:
@@ -47,5 +49,8 @@ def banner(page: Page, view: View, stop: tour.Stop | None) -> None:
             st.button("Reset", icon=":material/restart_alt:", on_click=state.reset)
         leave = {"projector": False} if projector else {"stop": ""}
         st.button("Leave", icon=":material/close:", on_click=state.update, kwargs=leave, type="tertiary")
-    if stop and stop.see:
+
+
+def instruction(stop: tour.Stop) -> None:
+    if stop.see:
         st.markdown(widgets.plain(stop.see))

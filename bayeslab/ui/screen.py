@@ -3,7 +3,7 @@
 import streamlit as st
 
 from bayeslab.errors import InputError
-from bayeslab.lab.links import write_link
+from bayeslab.lab.links import left_out_of_link, write_link
 from bayeslab.pages import PAGES, tour
 from bayeslab.pages.notation import latex
 from bayeslab.pages.page import Page, View
@@ -20,9 +20,10 @@ from bayeslab.ui import (
     widgets,
 )
 
+_ICON = "📈"
 _ABOUT = (
-    "A lecture on Bayesian classification that you can touch. With two or three weights the true posterior can be "
-    "computed, so every approximation is drawn over the truth, and scored against it."
+    "A lecture on Bayesian classification that you can touch. With two or three weights the true posterior "
+    "can be computed, so every approximation is drawn over the truth, and scored against it."
 )
 
 
@@ -94,33 +95,56 @@ def _board(page: Page, view: View) -> tuple[str, ...]:
     return drawn.formula
 
 
-def main() -> None:
-    page = _navigate()
-    s = state.settings()
-    view, stop = page.view(s.view), tour.find(s.stop)
-    st.set_page_config(f"{page.title} · BayesLab" if page.slug else "BayesLab", "📈", "wide")
-    if not s.projector:
-        sidebar.show(page)
-    with st.container(key="top"):
-        for note in state.notes():
-            st.warning(widgets.plain(note), icon=":material/link_off:")
-        if stop or s.projector:
-            lecture.banner(page, view, stop)
-        else:
-            _heading(page, view)
-        if s.projector:
-            widgets.row(stop.move if stop else view.controls or ("n", "prior_sd") * page.uses_shared_data)
-        elif view.controls:
-            widgets.row(view.controls, view.more)
-        if (page.slug, view.slug) == ("data", "upload"):
-            upload.panel()
+def _pictures(page: Page, view: View) -> None:
     if studies.runs(view):
         studies.show(page, view)
     formulas = view.formula if studies.runs(view) else (*_board(page, view), *view.formula)
-    st.container(key="formula").markdown(
-        " &emsp; ".join(rf"$\displaystyle {latex(formula)}$" for formula in formulas)
-    )
+    st.container(key="formula").markdown(" ".join(rf"$\displaystyle {latex(each)}$" for each in formulas))
     if view.erratum:
         st.caption(f":material/edit_note: {view.erratum}")
-    if not s.projector:
-        self_study.show(page, view)
+
+
+def _show_notes() -> None:
+    for note in state.notes():
+        st.warning(widgets.plain(note), icon=":material/link_off:")
+
+
+def _on_a_desk(page: Page, view: View, stop: tour.Stop | None) -> None:
+    sidebar.show(page)
+    with st.container(key="top"):
+        _show_notes()
+        if stop:
+            lecture.banner(page, view, stop)
+            lecture.instruction(stop)
+        else:
+            _heading(page, view)
+        if view.controls:
+            widgets.row(view.controls, view.more)
+        if (page.slug, view.slug) == ("data", "upload"):
+            upload.panel()
+    _pictures(page, view)
+    self_study.show(page, view)
+
+
+def _on_a_projector(page: Page, view: View, stop: tour.Stop | None) -> None:
+    """The few controls stand beside the pictures, which leaves those the screen's whole height."""
+    with st.container(key="top"):
+        _show_notes()
+        lecture.banner(page, view, stop)
+    left, right = st.columns([2, 9], gap="medium")
+    with left, st.container(key="controls"):
+        if stop:
+            lecture.instruction(stop)
+        for key in stop.move if stop else view.controls or ("n", "prior_sd") * page.uses_shared_data:
+            widgets.control(key)
+        if missing := left_out_of_link(state.settings()):
+            st.caption(missing)
+    with right:
+        _pictures(page, view)
+
+
+def main() -> None:
+    page = _navigate()
+    s = state.settings()
+    st.set_page_config(f"{page.title} · BayesLab" if page.slug else "BayesLab", _ICON, "wide")
+    (_on_a_projector if s.projector else _on_a_desk)(page, page.view(s.view), tour.find(s.stop))

@@ -79,6 +79,7 @@ async def _ready(request: Request) -> Response:
 def _apologise(error: Exception) -> bool:
     """Streamlit has logged the traceback. The visitor gets a sentence in its place."""
     st.error(
-        "Something went wrong in this view, and the server's log has the details. Change a setting, or press Reset."
+        "Something went wrong in this view, and the server's log has the details. Change a setting, or "
+        "press Reset."
     )
     return True

@@ -47,9 +47,9 @@ def notes() -> list[str]:
 
 def _open_link(query: dict[str, str]) -> None:
     old, (new, problems) = settings(), read_link(query)
-    stop, page = tour.find(new.stop), None
+    stop = tour.find(new.stop)
     if stop and "dataset" not in query:  # The short form, ?stop=name. Other keys beside it still count.
-        (new, problems), page = read_link({**stop.query, **query}), stop.page
+        new, problems = read_link({**stop.query, **query})
     elif new.stop and not stop:
         new, problems = (
             replace(new, stop=""),
@@ -57,12 +57,12 @@ def _open_link(query: dict[str, str]) -> None:
         )
     if left_out_of_link(old) and (new.dataset, new.points) == (old.dataset, None):
         new = replace(new, points=old.points)
-    adopt(replace(new, table=old.table), page)
+    adopt(replace(new, table=old.table), stop.page if stop else None)
     st.session_state["notes"] = problems
 
 
 def arrive_at(page: str) -> None:
-    """Read the link on a first visit and on Back or Forward. On the way to another page, carry the settings."""
+    """Read the link on a first visit and on Back or Forward. To another page, carry the settings."""
     context, query, last = get_script_run_ctx(), st.query_params.to_dict(), st.session_state.get("page")
     st.session_state["page"] = page
     if st.session_state.get("next page") == page:

@@ -108,7 +108,10 @@ class Visitor:
 
     def trace(self, chart, name):
         """The points of a named trace, as Plotly holds them."""
-        script = "(plot, name) => { const t = plot.data.find(t => t.name === name); return [...t.x].map((x, i) => [x, t.y[i]]) }"
+        script = (
+            "(plot, name) => { const t = plot.data.find(t => t.name === name); return [...t.x].map((x, i) "
+            "=> [x, t.y[i]]) }"
+        )
         return self.page.locator(".lab-plot").nth(chart).evaluate(script, name)
 
     def pixel(self, chart, x, y):

@@ -47,9 +47,10 @@ def test_the_prior_slider_redraws_every_core_page_in_place_and_nothing_leaves_th
 
 def test_zoom_and_axes_hold_while_a_slider_moves(visit):
     student = visit("laplace")
-    ranges = lambda: student.page.evaluate(
-        "[...document.querySelectorAll('.lab-plot')].map(p => p.layout.xaxis.range)"
-    )  # noqa: E731
+
+    def ranges():
+        return student.page.locator(".lab-plot").evaluate_all("plots => plots.map(p => p.layout.xaxis.range)")
+
     whole = ranges()
     student.drag(1, (-3, -3), (3, 3))
     expect(student.page.get_by_role("button", name="Unzoom")).to_be_visible()

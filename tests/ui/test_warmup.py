@@ -14,16 +14,16 @@ from bayeslab.ui import drawing, warmup
 
 compiled = []
 jax.monitoring.register_event_duration_secs_listener(
-    lambda event, seconds, **about: compiled.append(about) if event.endswith("backend_compile_duration") else None
+    lambda event, seconds, **about: event.endswith("backend_compile_duration") and compiled.append(about)
 )
 runtime.keep_compiled_code()
 warmup.warm(threading.Event())
 assert warmup.done.is_set() and len(compiled) > 20
 compiled.clear()
 for settings in (
-    Settings(n=2, seed=5, prior_sd=0.1, sampler="nuts", chains=7, optimiser="newton", method="vi-diag"),
-    Settings(n=2000, intercept=True, tuning="hand", step_size=0.03, draws=200, vi_steps=70, samples=3, steps=1500),
-    Settings(dataset="penguins", n=150, intercept=True, sampler="metropolis", warmup=0, bad_start=True, bins=3),
+    Settings(n=2, seed=5, prior_sd=0.1, sampler="nuts", chains=7, steps=1500, method="vi-diag"),
+    Settings(n=2000, intercept=True, tuning="hand", step_size=0.03, draws=200, vi_steps=70, samples=3),
+    Settings(dataset="penguins", n=150, intercept=True, sampler="metropolis", warmup=0, bad_start=True),
 ):
     lab = drawing.shared_lab(settings)
     for page in PAGES.values():

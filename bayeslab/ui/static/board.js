@@ -100,10 +100,12 @@ class Board {
   /** Charts that stand side by side start at the same height, however their legends wrap. */
   alignLegends() {
     for (const { legend } of this.charts) legend.style.minHeight = "";
-    const places = this.charts.map(({ root, legend }) => [`${root.offsetTop} ${root.offsetHeight}`, legend.offsetHeight]);
+    const places = this.charts.map(({ root, legend, figure }) => {
+      return { row: `${root.offsetTop} ${root.offsetHeight}`, height: legend.offsetHeight, square: figure.layout.yaxis.scaleanchor };
+    });
     this.charts.forEach(({ legend }, i) => {
-      const beside = places.filter(([row]) => row === places[i][0]).map(([, height]) => height);
-      legend.style.minHeight = `${Math.max(...beside)}px`;
+      const beside = places.filter(({ row, square }) => row === places[i].row && (square || !places[i].square));
+      legend.style.minHeight = `${Math.max(...beside.map(({ height }) => height))}px`;
     });
   }
 
@@ -137,7 +139,7 @@ class Board {
     });
     const tallest = Math.min(...limits);
     const total = rows.reduce((sum, share) => sum + share, 0) || 1;
-    style.gridTemplateRows = heights(Math.min(Math.max(room / total, 340), tallest));
+    style.gridTemplateRows = heights(Math.min(Math.max(room / total, 26 * this.theme.size), tallest));
   }
 }
 
