@@ -159,7 +159,7 @@ class Lab:
         return self.fit(method, **options)
 
     def seconds(self, name: str) -> float:
-        """The time for one fit from scratch, after any compiling. A quick one gets the best of a few tries."""
+        """The time for one fit from scratch, after any compiling. A quick one gets its best of five."""
 
         def measure() -> float:
             self.tuned(name)
