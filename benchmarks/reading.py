@@ -1,15 +1,18 @@
-"""Time and peak memory of `read_table`, as ratios to pandas. Run: python benchmarks/reading.py"""
+"""Time and peak memory of `read_table`, beside pandas, and of scenes. Run: python benchmarks/reading.py"""
 
 import io
 import time
 import tracemalloc
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from bayeslab.data.tables import read_table
+from bayeslab.lab.scene import read_scene, write_scene
+from bayeslab.lab.settings import defaults
 
 SIZES = (10_000, 100_000)
 
@@ -62,6 +65,10 @@ def measure() -> list[tuple[str, str]]:
         results.append(
             (f"Read {kind}, 10× the rows", f"{growth[0]:.1f}× the time, {growth[1]:.1f}× the memory")
         )
+    for rows in SIZES:
+        scene = write_scene("data", replace(defaults("upload"), table=read_table(make_file(rows, "CSV"))))
+        seconds, peak = cost(partial(read_scene, scene, ["data"]), repeats=3)
+        results.append((f"Open a scene, {rows:,} rows", f"{seconds:.3f} s, {peak:.0f} MB"))
     return results
 
 

@@ -32,7 +32,7 @@ def adopt(new: Settings, page: str | None = None) -> None:
 def open_scene(name: str, data: bytes) -> None:
     """A scene with no table leaves the visitor's own on offer."""
     page, settings, notes = read_scene(data, PAGES)
-    if settings.table is None and settings.dataset != "upload":
+    if settings.table is None:
         settings = replace(settings, table=state.settings().table)
     adopt(settings, page)
     st.session_state["notes"] = list(notes)

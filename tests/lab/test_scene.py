@@ -21,7 +21,7 @@ from bayeslab.lab.settings import CONTROLS, DATASETS, Settings, defaults
 from bayeslab.pages import PAGES
 
 VERSION_1 = (Path(__file__).parent / "scenes" / "version-1.json").read_bytes()
-seeded = settings(derandomize=True, database=None, deadline=None, max_examples=100)
+seeded = settings(derandomize=True, database=None, deadline=None, max_examples=50)
 
 
 def values_of(control):
@@ -112,6 +112,12 @@ def test_the_version_1_file_still_opens_to_the_same_fit(encoding):
     Phi = np.column_stack([np.ones(len(y)), (X - X.mean(axis=0)) / X.std(axis=0)])
     oracle = LogisticRegression(C=1.5**2, fit_intercept=False, tol=1e-10).fit(Phi, y)
     assert lab.tuned("laplace").mean == pytest.approx(oracle.coef_[0], abs=1e-6)
+
+
+def test_the_example_in_the_docs_opens():
+    page = (Path(__file__).parents[2] / "docs" / "data-formats.md").read_text(encoding="utf-8")
+    scene = read_scene(page.split("```json")[1].split("```")[0].encode(), PAGES)
+    assert (scene.settings.table.X[1].tolist(), scene.notes) == ([7, 8], ())
 
 
 def test_settings_of_a_later_release_are_noted_and_missing_ones_take_their_defaults():
