@@ -15,7 +15,7 @@ from bayeslab.lab.lab import Lab
 from bayeslab.lab.settings import Settings
 from bayeslab.lab.study_settings import StudySettings
 from bayeslab.pages.full_bayes.common import LONG, Study, StudyView
-from bayeslab.pages.page import Page, Shown, View, count
+from bayeslab.pages.page import Page, View, count
 from bayeslab.study.jobs import Runner, Status
 from bayeslab.study.work import Work
 from bayeslab.ui import components, drawing, state, widgets
@@ -54,14 +54,8 @@ def _visitor() -> str:
 def _lab() -> Lab:
     """Only the page's own settings, so that visitors share pictures whatever they chose on other pages."""
     s = state.settings()
-    return drawing.shared_lab(Settings(**{f.name: getattr(s, f.name) for f in fields(StudySettings)}))
-
-
-def shown(view: View) -> Shown:
-    """The view as this visitor sees it now, with whatever its study has found."""
-    lab, study = _lab(), view.study if isinstance(view, StudyView) else None
-    result = runner().status(study.work(lab), _visitor()).result if study else None
-    return study.draw(lab, result) if study and result is not None else view.draw(lab)
+    own = {field.name: getattr(s, field.name) for field in fields(StudySettings)}
+    return Lab(Settings(**own, projector=s.projector), drawing.SHARED)
 
 
 def _board(page: Page, view: StudyView, lab: Lab, status: Status[Any] | None = None) -> None:

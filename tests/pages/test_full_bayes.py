@@ -98,6 +98,7 @@ def test_at_the_notes_settings_full_bayes_beats_point_estimates_but_not_laplace(
     assert gap["laplace - bayes"] < -4 * gap["laplace - bayes, standard error"]
     assert "**beats** MAP, the posterior mean" in shown.caption
     assert "**loses to** Laplace." in shown.caption
+    assert [3, 1] in shown.panels[-1]["table"]["best"]  # Laplace's log loss.
     assert "σ is 4 × the true sd" in shown.caption
 
 
@@ -174,7 +175,9 @@ def test_a_verdict_needs_an_interval_that_leaves_out_zero():
     test = stats.ttest_rel(loss["map"], loss["bayes"])
     assert margin(loss["map"] - loss["bayes"]) == pytest.approx(np.ptp(test.confidence_interval()) / 2)
     assert test.pvalue > 0.05
-    assert "**cannot be told from** MAP" in after(f"{SMALL}&repeats=3").caption
+    unclear = after(f"{SMALL}&repeats=3")
+    assert "**cannot be told from** MAP" in unclear.caption
+    assert unclear.panels[-1]["table"]["best"] == []
     assert "**loses to** MAP" in after("view=experiment&repeats=10&score=absolute-loss").caption
 
 

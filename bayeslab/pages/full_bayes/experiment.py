@@ -40,6 +40,16 @@ def _sampler(result: StudyResult) -> str:
     )
 
 
+def _clear_winner(result: StudyResult, score: str) -> str | None:
+    """The fit that beats each of the others by more than chance would, if there is one."""
+    if len(result.outcomes) < 2:
+        return None
+    values = {name: column for name, column in result.scores(score).items() if name != "truth"}
+    first = least({name: column.mean() for name, column in values.items()})
+    gaps = [column - values[first] for name, column in values.items() if name != first]
+    return first if all(gap.mean() > summary.margin(gap) for gap in gaps) else None
+
+
 def _table(lab: Lab, result: StudyResult) -> Figure:
     (score, words), printed = score_of(lab), note.printed(result.settings)
     means, gaps = [result.means(name) for name in summary.SCORES], result.differences(score)
@@ -52,8 +62,8 @@ def _table(lab: Lab, result: StudyResult) -> Figure:
         ]
         for name in METHODS
     ]
-    fitted = [{name: column[name].mean for name in METHODS if name != "truth"} for column in means]
-    best = [[METHODS.index(least(column)), i] for i, column in enumerate(fitted, 1) if result.outcomes]
+    winners = [_clear_winner(result, name) for name in summary.SCORES]
+    best = [[METHODS.index(name), column] for column, name in enumerate(winners, 1) if name]
     head = ["Mean ± standard error", *SCORES.values(), f"Gap in {words}", f"Carpenter's {words}"]
     return table("", head, rows, colours=[STYLES[name].colour for name in METHODS], best=best)
 
@@ -103,18 +113,17 @@ def draw(lab: Lab, result: StudyResult | None = None) -> Shown:
             f"Test {words}",
             values,
             f"{words} (lower is better)",
-            f"Each method's {words} on {done}. The table gives the means.",
+            f"Each method's {words} on {done}.",
             note.printed(settings).get(score),
         ),
         forest(
             "Gap to full Bayes, on the same data",
             gaps,
             "above 0, full Bayes wins",
-            f"Each method's {words} minus that of full Bayes, on {done}. The table gives the means.",
+            f"Each method's {words} minus that of full Bayes, on {done}.",
             _printed_gaps(lab),
             from_zero=True,
         ),
-        _table(lab, result),
     ]
     caption, numbers = _invitation(lab), {}
     if result.outcomes:
@@ -122,7 +131,10 @@ def draw(lab: Lab, result: StudyResult | None = None) -> Shown:
         numbers = {f"{name} {score}": mean for name, (mean, _, _) in result.means(score).items()}
         for name, (mean, se, _) in result.differences(score).items():
             numbers |= {f"{name} - bayes": mean, f"{name} - bayes, standard error": se}
-    return Shown(panels, caption, "abbcc/ddddd", (0.8, 0), numbers, briefly(result.warnings))
+    warnings = briefly(result.warnings)
+    if lab.settings.projector:  # In large type, the table would push the verdict off the screen.
+        return Shown(panels, caption, "aaabbbbcccc", (1,), numbers, warnings)
+    return Shown([*panels, _table(lab, result)], caption, "abbcc/ddddd", (0.8, 0), numbers, warnings)
 
 
 def _printed_gaps(lab: Lab) -> dict[str, float]:
