@@ -16,6 +16,7 @@ from bayeslab.pages import PAGES
 
 BUILT_IN = Path(__file__).with_name("tour.toml")
 _LARGEST_FILE = 2**20
+_NOT_SLIDERS = ("across", "up", "projector")
 _FIELDS = {"name": str, "title": str, "link": str, "see": str, "section": str, "move": list}
 
 
@@ -27,7 +28,7 @@ class Stop:
     query: dict[str, str]
     see: str
     section: str
-    move: tuple[str, ...]  # The controls that projector mode shows.
+    move: tuple[str, ...]  # The controls that stand by the board.
 
     @property
     def settings(self) -> Settings:
@@ -64,7 +65,7 @@ def _stop(entry: Any) -> Stop:
         raise ValueError(f"the page has no view {settings.view!r}")
     for key in entry.get("move", []):
         control = CONTROLS.get(key) if isinstance(key, str) else None
-        if control is None or type(control) in (Number, PointList, Slug):
+        if control is None or type(control) in (Number, PointList, Slug) or key in _NOT_SLIDERS:
             raise ValueError(f"move lists {key!r}, which is not a control")
     move = tuple(dict.fromkeys(entry.get("move", PAGES[page].view(settings.view).controls)))
     return Stop(

@@ -118,8 +118,8 @@ def _on_a_desk(page: Page, view: View, stop: tour.Stop | None) -> None:
             lecture.instruction(stop)
         else:
             _heading(page, view)
-        if view.controls:
-            widgets.row(view.controls, view.more)
+        if keys := stop.move if stop else view.controls:
+            widgets.row(keys, [key for key in view.controls + view.more if key not in keys])
         if (page.slug, view.slug) == ("data", "upload"):
             upload.panel()
     _pictures(page, view)
@@ -136,7 +136,7 @@ def _on_a_projector(page: Page, view: View, stop: tour.Stop | None) -> None:
         if stop:
             lecture.instruction(stop)
         for key in stop.move if stop else view.controls or ("n", "prior_sd") * page.uses_shared_data:
-            widgets.control(key)
+            widgets.widget(key)
         if missing := left_out_of_link(state.settings()):
             st.caption(missing)
     with right:

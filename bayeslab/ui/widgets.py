@@ -8,6 +8,7 @@ import streamlit as st
 
 from bayeslab.lab.controls import Choice, Counter, Ladder, Slider, Switch
 from bayeslab.lab.settings import CONTROLS, Settings
+from bayeslab.pages import tour
 from bayeslab.ui import state
 
 _MOST_BUTTONS = 3
@@ -48,8 +49,19 @@ def hold(key: str, value: Any) -> None:
         st.session_state[key] = value
 
 
-def control(key: str, only: Iterable[str] | None = None, **style: Any) -> None:
-    """`only` limits a choice to some of its options."""
+def featured() -> tuple[str, ...]:
+    """The controls that the current tour stop is about. They leave their usual places."""
+    stop = tour.find(state.settings().stop)
+    return stop.move if stop else ()
+
+
+def control(key: str, **style: Any) -> None:
+    """A control in its usual place."""
+    if key not in featured():
+        widget(key, **style)
+
+
+def widget(key: str, **style: Any) -> None:
     s, kind = state.settings(), CONTROLS[key]
     value = getattr(s, key)
     hold(key, value)
@@ -70,7 +82,7 @@ def control(key: str, only: Iterable[str] | None = None, **style: Any) -> None:
     elif isinstance(kind, Switch):
         st.toggle(kind.label, **common)
     elif isinstance(kind, Choice):
-        options = [slug for slug in kind.options if only is None or slug in only or slug == value]
+        options = list(kind.options)
         if len(kind.options) <= _MOST_BUTTONS:
             st.segmented_control(
                 kind.label, options, required=True, format_func=kind.options.__getitem__, **common
@@ -81,15 +93,11 @@ def control(key: str, only: Iterable[str] | None = None, **style: Any) -> None:
             )
 
 
-def has_widget(key: str) -> bool:
-    return isinstance(CONTROLS.get(key), Slider | Ladder | Counter | Switch | Choice)
-
-
 def row(keys: Iterable[str], more: Iterable[str] = ()) -> None:
     """Controls side by side, which wrap on a narrow screen. `more` fold away."""
     with st.container(key="controls", horizontal=True, vertical_alignment="center", gap="medium"):
         for key in keys:
-            control(key)
+            widget(key)
         if more:
             fold = st.popover("More", icon=":material/tune:", key="more", on_change="rerun")
             if fold.open:

@@ -4,6 +4,7 @@ import { parse, readTheme } from "./arrays.js";
 import { Chart } from "./chart.js";
 import { element, loadPlotly, loadStyles } from "./dom.js";
 import { Film } from "./film.js";
+import "./history.js";
 import { table } from "./table.js";
 
 const LETTERS = "abcdefghijkl";
