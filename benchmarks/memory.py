@@ -12,7 +12,7 @@ from benchmarks.common import CORE_PAGES, Bench, Row, judge, launch
 
 AT_ONCE = 4
 MOVES_EACH = 20
-MOST_SECONDS = 720
+MOST_SECONDS = 900
 LEVEL = 0.03  # Memory has levelled off if the last quarter's mean is within this share of the third's.
 
 

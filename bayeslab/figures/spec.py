@@ -35,8 +35,8 @@ def pack(values: ArrayLike) -> dict[str, str]:
 
 
 def text(words: str) -> str:
-    """Plotly reads tags and entities in its labels. This keeps a user's words as they were typed."""
-    return html.escape(words, quote=False)
+    """Plotly reads tags, entities and %{…} in its labels. This keeps a user's words as they were typed."""
+    return html.escape(words, quote=False).replace("%{", "%&#123;")
 
 
 def _trace(kind: str, x: ArrayLike, y: ArrayLike, name: str | None, **rest: Any) -> Trace:

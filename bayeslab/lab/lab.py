@@ -127,6 +127,8 @@ class Lab:
     # Fits
 
     def fit(self, method: str, **options: Any) -> Fit:
+        if method in ("hmc", "nuts") and "step_size" not in options:
+            dataset.check_sampling(self.data, self.model)
         key = method, tuple((name, np.asarray(value).tobytes()) for name, value in options.items())
         return self.remember(key, lambda: self.model.fit(method, self.settings.seed, **options))
 

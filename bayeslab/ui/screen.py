@@ -110,7 +110,7 @@ def _show_notes() -> None:
 
 
 def _on_a_desk(page: Page, view: View, stop: tour.Stop | None) -> None:
-    sidebar.show(page)
+    sidebar.show(page, view)
     with st.container(key="top"):
         _show_notes()
         if stop:

@@ -9,6 +9,7 @@ from typing import Any
 import streamlit as st
 
 from bayeslab.errors import InputError
+from bayeslab.lab.lab import Lab
 from bayeslab.pages.page import Page, Question, View
 from bayeslab.ui import downloads, drawing, state, widgets
 
@@ -21,11 +22,16 @@ def source(function: Callable[..., Any]) -> str:
     return f"# {plain.__module__.replace('.', '/')}.py\n{textwrap.dedent(inspect.getsource(plain))}"
 
 
-def _ask(question: Question, key: str) -> None:
+def _lab(page: Page) -> Lab:
+    s = state.settings()
+    return drawing.lab_for(s if page.uses_shared_data else s.with_dataset("overlap"))
+
+
+def _ask(page: Page, question: Question, key: str) -> None:
     guess = st.radio(widgets.plain(question.ask), question.options, index=None, key=key, horizontal=True)
     if guess is None:
         return
-    lab, place = drawing.lab_for(state.settings()), st.empty()
+    lab, place = _lab(page), st.empty()
     try:
         compute = partial(
             drawing.in_turn, lab, key, _EFFORT_OF_AN_ANSWER, partial(question.answer, lab), place.caption
@@ -45,7 +51,7 @@ def _ask(question: Question, key: str) -> None:
 def _questions(page: Page, view: View) -> None:
     st.caption("Predict first. The answer is then computed from your current data and settings.")
     for i, question in enumerate(page.questions):
-        _ask(question, f"question {i} of {page.slug}")
+        _ask(page, question, f"question {i} of {page.slug}")
 
 
 def _code(page: Page, view: View) -> None:
@@ -54,7 +60,7 @@ def _code(page: Page, view: View) -> None:
 
 def _script(page: Page) -> None:
     try:
-        text = page.script(drawing.lab_for(state.settings()))
+        text = page.script(_lab(page))
     except InputError as error:
         st.info(widgets.plain(str(error)))
         return

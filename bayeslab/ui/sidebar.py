@@ -8,7 +8,8 @@ from bayeslab.inference.exact import MOST_WEIGHTS
 from bayeslab.lab.dataset import shape_controls
 from bayeslab.lab.links import left_out_of_link
 from bayeslab.pages import tour
-from bayeslab.pages.page import Page
+from bayeslab.pages.full_bayes.common import StudyView
+from bayeslab.pages.page import Page, View
 from bayeslab.ui import components, drawing, state, widgets
 
 
@@ -75,12 +76,14 @@ def _data_and_model() -> None:
                     widgets.control(key)
 
 
-def show(page: Page) -> None:
+def show(page: Page, view: View) -> None:
     s = state.settings()
     with st.sidebar:
         with st.container():
             if page.uses_shared_data:
                 _data_and_model()
+            for key in view.side if isinstance(view, StudyView) else ():
+                widgets.control(key)
         with st.container(horizontal=True, gap="xsmall"):
             components.copy_link(projector=False)
             st.button("Reset", icon=":material/restart_alt:", on_click=state.reset)

@@ -1,4 +1,4 @@
-"""The full-Bayes page on the screen: its sidebar, and studies that run on a button and fill in as they go."""
+"""The full-Bayes page on the screen: studies that run on a button and fill in as they go."""
 
 import math
 import threading
@@ -160,10 +160,6 @@ def _study(page: Page, view: StudyView, study: Study, lab: Lab, polling: bool) -
 
 def show(page: Page, view: View) -> None:
     assert isinstance(view, StudyView)
-    if not state.settings().projector:
-        with st.sidebar:
-            for key in view.side:
-                widgets.control(key)
     lab = _lab()
     if view.study is None:
         _board(page, view, lab)

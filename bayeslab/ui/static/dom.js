@@ -13,8 +13,8 @@ export function button(label, onclick, title) {
   return node;
 }
 
-/** Figures escape &, < and > for Plotly's sake. This gives back the words. */
-export const unescaped = (text = "") => text.replaceAll("&lt;", "<").replaceAll("&gt;", ">").replaceAll("&amp;", "&");
+/** Figures escape &, <, > and { for Plotly's sake. This gives back the words. */
+export const unescaped = (text = "") => text.replaceAll("&#123;", "{").replaceAll("&lt;", "<").replaceAll("&gt;", ">").replaceAll("&amp;", "&");
 
 const loading = {};
 
