@@ -4,6 +4,7 @@ Every method ends in one of two kinds of posterior. MAP, Laplace and VI give a `
 width). MCMC and the exact grid give `Particles`: values of w, each with a share of the mass.
 """
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import jax
@@ -52,6 +53,16 @@ def particle_sums(Phi: Array, W: Array, mass: Array, count: Array) -> Array:
     return lax.fori_loop(0, (count + 7) // 8, add_eight, jnp.zeros((2, len(Phi))))
 
 
+@lru_cache(maxsize=64)
+def _little_noise(count: int, size: int, seed: int) -> Floats:
+    return np.random.RandomState(seed).normal(size=(count, size))
+
+
+def _noise(count: int, size: int, seed: int) -> Floats:
+    """Standard normal numbers. An animation asks for the same few at every frame, and seeding is slow."""
+    return (_little_noise if count * size <= 1000 else _little_noise.__wrapped__)(count, size, seed)
+
+
 class Gaussian(NamedTuple):
     """N(w | mean, LLᵀ)."""
 
@@ -81,7 +92,7 @@ class Gaussian(NamedTuple):
 
     def sample(self, count: int, seed: int) -> Floats:
         """w = μ + Lε with ε ~ N(0, I). One seed gives the same ε, so draws glide as a slider moves."""
-        return self.mean + np.random.RandomState(seed % 2**32).normal(size=(count, len(self.mean))) @ self.L.T
+        return self.mean + _noise(count, len(self.mean), seed % 2**32) @ self.L.T
 
 
 class Particles(NamedTuple):

@@ -81,11 +81,14 @@ def density_of_draws(W: Floats) -> Density:
 
 
 def ellipse(q: Gaussian, pair: tuple[int, int], share: float, count: int = 49) -> Floats:
-    """The contour of q's marginal with this share of its mass: a circle of radius √(−2 log(1 − share))."""
-    rotation, scales, _ = np.linalg.svd(q.L[list(pair)], full_matrices=False)
+    """The contour of q's marginal with this share of its mass: a circle of radius √(−2 log(1 − share)).
+
+    A q whose mean and L have a leading axis, such as the steps of a fit, gives a contour for each.
+    """
+    rotation, scales, _ = np.linalg.svd(q.L[..., list(pair), :], full_matrices=False)
     angles = np.linspace(0, 2 * np.pi, count)
     circle = np.sqrt(-2 * np.log1p(-share)) * np.column_stack([np.cos(angles), np.sin(angles)])
-    return q.mean[list(pair)] + circle * scales @ rotation.T
+    return q.mean[..., None, list(pair)] + circle * scales[..., None, :] @ rotation.mT
 
 
 def completion(q: Gaussian, pair: tuple[int, int]) -> Floats:

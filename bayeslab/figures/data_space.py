@@ -63,13 +63,28 @@ class DataSpace:
 
     def boundary(self, w: Floats) -> Floats:
         """The line wᵀφ(x) = 0, on which both classes are equally likely."""
-        if self.features.kind != "linear":
-            return self.contours(self.Phi @ w, [0])
-        x, y = np.array(self.box)
-        return contour_lines(x, y, (self.corners @ w).reshape(2, 2), [0])
+        return self.boundaries(w[None])
 
     def boundaries(self, W: Floats) -> Floats:
-        return joined(map(self.boundary, W))
+        """The boundary of each row of W, with a gap after each."""
+        if self.features.kind != "linear":
+            return joined(self.contours(self.Phi @ w, [0]) for w in W)
+        # Across the picture, from u = (−1, −1) to (1, 1), f = middle + slope · u.
+        f = W @ self.corners.T
+        middle, slope = f.mean(axis=1, keepdims=True), f @ np.array([[-1, -1], [1, -1], [-1, 1], [1, 1]]) / 4
+        with np.errstate(all="ignore"):  # With no slope there is no line.
+            steepness = np.hypot(*slope.T)[:, None]
+            normal = slope / steepness
+            nearest, along = -np.clip(middle / steepness, -9, 9) * normal, 1.5 * normal[:, ::-1] * [1, -1]
+        u = np.stack([nearest - along, nearest + along, np.full_like(along, np.nan)], axis=1).reshape(-1, 2)
+        return np.mean(self.box, axis=1) + u * np.ptp(self.box, axis=1) / 2
+
+    def moving_boundaries(self, W: Floats) -> list[Floats]:
+        """`boundaries` for each frame. W holds one w for each, or several."""
+        frames = W.reshape(len(W), -1, W.shape[-1])
+        if self.features.kind != "linear":
+            return [self.boundaries(each) for each in frames]
+        return list(self.boundaries(np.concatenate(frames)).reshape(len(W), -1, 2))
 
     def points(self, points: Points, size: Any = None, named: bool = True) -> list[Trace]:
         """One trace for each class. They differ in shape as well as in colour."""

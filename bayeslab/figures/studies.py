@@ -85,7 +85,7 @@ def covariance_picture(matrix: Floats, alt: str) -> Figure:
     k = len(matrix)
     ticks = np.arange(1.0, k + 1)
     cells = heatmap(ticks, ticks, matrix, palette.SPREAD, (0, 1), "Σᵢⱼ") | {"zsmooth": False}
-    ends = {"tickvals": [1, k], "showgrid": False, "ticklabeloverflow": "allow"}
+    ends: dict = {"tickvals": [1, k], "showgrid": False, "ticklabeloverflow": "allow"}
     x, y = axis("predictor j", (0.5, k + 0.5), **ends), axis("predictor i", (k + 0.5, 0.5), **ends)
     return figure("Covariance", [cells], x, y, alt, square=True)
 

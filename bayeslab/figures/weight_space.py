@@ -11,7 +11,7 @@ from bayeslab.analysis.densities import SHARES, Density, ellipse
 from bayeslab.arrays import Floats
 from bayeslab.figures import palette
 from bayeslab.figures.data_space import contour_lines
-from bayeslab.figures.spec import Figure, Range, Trace, around, axis, figure, joined, marks, patch, path
+from bayeslab.figures.spec import Figure, Range, Trace, around, axis, figure, marks, patch, path
 from bayeslab.predictive import Gaussian
 
 
@@ -59,8 +59,11 @@ class WeightSpace:
         ]
 
     def rings(self, q: Gaussian) -> Floats:
-        """The same shares of q's mass as the truth's contours hold."""
-        return joined(ellipse(q, self.pair, share) for share in self.shares)
+        """The same shares of q's mass as the truth's contours hold. A stack of q's gives a stack of these."""
+        gap = np.full((*q.mean.shape[:-1], 1, 2), np.nan)
+        return np.concatenate(
+            [part for share in self.shares for part in (ellipse(q, self.pair, share), gap)], -2
+        )
 
     def gaussian(self, q: Gaussian, colour: str, name: str | None, dash: str = "solid") -> Trace:
         return path(self.rings(q), colour, name, width=2, dash=dash)

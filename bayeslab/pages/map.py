@@ -62,7 +62,7 @@ def descent(lab: Lab) -> Shown:
         alt,
     )
 
-    lines = changing([draw.data.boundary(W[step]) for step in steps], COLOUR, "boundary")
+    lines = changing(draw.data.moving_boundaries(W[steps]), COLOUR, "boundary")
     traces = [draw.data.moving_probability(W[steps]), lines, *draw.points()]
     inputs = draw.data.figure(
         "Data space", traces, "The decision boundary and probability surface at each step."
@@ -131,7 +131,7 @@ def runaway(lab: Lab) -> Shown:
         [marks(X[~kept], palette.GREY, "left out", symbol="x-thin-open", size=7)] if not kept.all() else []
     )
     for title, weights, colour in (("Maximum likelihood", W, palette.INK), ("MAP", V, COLOUR)):
-        lines = changing([draw.data.boundary(w) for w in weights], colour)
+        lines = changing(draw.data.moving_boundaries(weights), colour)
         points = draw.data.points(Points(X[kept], y[kept]), named=False)
         traces = [draw.data.moving_probability(weights), lines, *points, *removed]
         panels.append(draw.data.figure(title, traces, f"The probability surface of {title} at each step."))

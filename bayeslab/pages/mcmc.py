@@ -143,7 +143,7 @@ def moves(lab: Lab) -> Shown:
         traces.append(changing([route[-1:] for route in shown], colour, draw=marks, size=13))
     alt = f"The first {len(taken)} moves of chain 1, of which {taken.sum()} were accepted."
     weights = space.figure("The first moves of chain 1", traces, alt, space.box(space.of(visited[:1])))
-    lines = [draw.data.boundary(w) for w in visited]
+    lines = draw.data.moving_boundaries(visited)
     proposed = [none if accepted else draw.data.boundary(route[-1]) for route, accepted in proposals]
     traces = [
         growing(

@@ -27,6 +27,7 @@ from bayeslab.pages import notation
 from bayeslab.pages.page import TRENDS, Answer, Page, Question, Shown, View, show, small, trend
 from bayeslab.pages.pictures import Pictures, plus_minus
 from bayeslab.pages.script import fit_call, say, script, star_lines, star_numbers
+from bayeslab.predictive import Gaussian
 from bayeslab.result import Fit
 
 _FAMILIES = {"diag": ("vi-diag",), "full": ("vi-full",), "both": ("vi-diag", "vi-full")}
@@ -63,9 +64,11 @@ def climb(lab: Lab) -> Shown:
     rings, boundaries, curves, last = [], [], [], []
     for name, fit in fits.items():
         colour, history = palette.METHODS[name], fit.details
-        qs = [history.q(min(step, len(history.kl) - 1)) for step in steps]
-        rings.append(changing([space.rings(q) for q in qs], colour, lab.label(name), width=2))
-        lines = [draw.data.boundaries(q.sample(8 if lab.size <= 3 else 3, lab.settings.seed)) for q in qs]
+        at = np.minimum(steps, len(history.kl) - 1)
+        qs, stack = [history.q(step) for step in at], Gaussian(history.mean[at], history.L[at])
+        rings.append(changing(list(space.rings(stack)), colour, lab.label(name), width=2))
+        draws = np.array([q.sample(8 if lab.size <= 3 else 3, lab.settings.seed) for q in qs])
+        lines = draw.data.moving_boundaries(draws)
         boundaries.append(changing(lines, colour, width=1.2, opacity=0.7))
         likelihood, kl = np.array([elbo.elbo_terms(*q, lab.model.problem) for q in qs]).T
         curves += [

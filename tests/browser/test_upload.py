@@ -144,7 +144,7 @@ def test_a_paste_asks_for_its_decimal_mark_and_a_refusal_changes_nothing(visit):
 
 
 def test_names_stay_text(visit):
-    across, up = "$x^2$ **b** <i>i</i> &amp; :smile: -> `c`", '=cmd|\' /C calc\'!A0 """'
+    across, up = "$x^2$ **b** <i>i</i> &amp; :smile: -> `c` %{x}", '=cmd|\' /C calc\'!A0 """'
     zero, one = (
         "![p](/p.png) :red[r] ] <img src=p> :material/home:",
         "www.a.test http://a.test a@a.test -- <br>",

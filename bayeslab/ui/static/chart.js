@@ -1,6 +1,7 @@
 // One chart on the board. Its title, legend and colour key are HTML, which wraps and costs Plotly no time.
 
 import { heldRanges } from "./axes.js";
+import { drawClouds, withoutClouds } from "./clouds.js";
 import { button, element, unescaped } from "./dom.js";
 import { atFrame } from "./film.js";
 import { legend } from "./legend.js";
@@ -88,12 +89,17 @@ export class Chart {
     const fresh = !this.plot.data;
     this.unzoom.hidden = !this.zoom;
     const small = this.figure.layout.yaxis.scaleanchor && Math.min(width, height) < 280;
-    const drawn = Plotly.react(this.plot, this.traces().map((trace) => onScreen(trace, small)), layout, CONFIG);
+    this.drawn = this.traces().map((trace) => onScreen(trace, small));
+    const finished = Plotly.react(this.plot, withoutClouds(this.drawn), layout, CONFIG);
+    drawClouds(this.plot, this.drawn);
     if (fresh) {
-      this.plot.on("plotly_relayout", () => this.setZoom(["xaxis", "yaxis"].map((name) => [...this.plot.layout[name].range])));
+      this.plot.on("plotly_relayout", () => {
+        this.setZoom(["xaxis", "yaxis"].map((name) => [...this.plot.layout[name].range]));
+        drawClouds(this.plot, this.drawn);
+      });
       this.plot.on("plotly_doubleclick", () => this.touch || this.setZoom(null));
     }
-    await drawn;
+    await finished;
   }
 
   setZoom(ranges) {
