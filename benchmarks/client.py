@@ -111,7 +111,7 @@ class Visitor:
 
     async def move(self) -> None:
         """To a value not yet tried. With a seed of the visitor's own, no cache can have its answer."""
-        # The Data page does not depend on the prior, so there a move also asks for new points.
+        # On the Data page the prior moves only one line, so there a move also asks for new points.
         seed = self._seed * 1000 + self.moves_left if self._page == "data" else None
         await self.set(self._untried.pop(), seed)
 

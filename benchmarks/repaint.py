@@ -39,7 +39,7 @@ def laps(browser: Browser, url: str, count: int, plain: bool = False) -> list[fl
         page.add_init_script(_CLOCK.replace("PLAIN", str(plain).lower()))
         page.goto(url)
         page.wait_for_selector(".gtitle" if plain else ".lab-board[data-paints]")
-        key = "n" if "/data?" in url else "prior_sd"  # The Data page does not depend on the prior.
+        key = "n" if "/data?" in url else "prior_sd"  # On the Data page, N redraws far more.
         thumb = page.locator(f".st-key-{key} [data-testid=stSliderThumbValue]").locator("..")
         for done, share in enumerate(_STOPS[: count + 1]):
             page.wait_for_selector("[data-test-script-state=notRunning]")

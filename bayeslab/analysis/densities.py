@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.ndimage import gaussian_filter
-from scipy.optimize import brentq
 from scipy.special import logsumexp
 
 from bayeslab.arrays import Floats
@@ -24,15 +23,18 @@ class Density(NamedTuple):
 
     def level(self, share: float) -> float:
         """The log density whose contour holds this share of the mass."""
-        # A cell that the contour crosses counts in part, by how far the log density rises across it.
+        return float(self.levels((share,))[0])
+
+    def levels(self, shares: tuple[float, ...]) -> Floats:
+        # Each cell's mass is spread evenly over the range that the log density takes across it.
         slopes = [np.gradient(self.log_density, axis=axis) for axis in range(self.mass.ndim)]
-        rise = np.clip(np.linalg.norm(slopes, axis=0), 1e-6, 1)
-
-        def surplus(level: float) -> float:
-            return np.sum(self.mass * np.clip(0.5 + (self.log_density - level) / rise, 0, 1)) - share
-
-        top = self.log_density.max()
-        return float(brentq(surplus, top - 20, top + 1, xtol=1e-4))
+        heavy = self.mass > 1e-9
+        rise = np.clip(np.linalg.norm(slopes, axis=0)[heavy], 1e-6, 1)
+        ends = np.concatenate([self.log_density[heavy] + rise / 2, self.log_density[heavy] - rise / 2])
+        order = np.argsort(-ends)
+        rate = np.cumsum(np.concatenate([self.mass[heavy] / rise, -self.mass[heavy] / rise])[order])
+        above = np.append(0, np.cumsum(rate[:-1] * -np.diff(ends[order])))
+        return np.interp(shares, above, ends[order])
 
 
 def _ticks(side: int, reach: float) -> tuple[Floats, Floats]:

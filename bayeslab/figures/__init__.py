@@ -1,1 +1,1 @@
-"""Results in, Plotly figure specs out. They are plain dicts: `plotly.graph_objects.Figure(spec)` draws one."""
+"""Results in, Plotly figure specs out. They are plain dicts, which `go.Figure` can show in a notebook."""

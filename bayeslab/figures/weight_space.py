@@ -6,19 +6,19 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from contourpy import contour_generator
 
 from bayeslab.analysis.densities import SHARES, Density, ellipse
 from bayeslab.arrays import Floats
 from bayeslab.figures import palette
-from bayeslab.figures.data_space import contour_lines
-from bayeslab.figures.spec import Figure, Range, Trace, around, axis, figure, marks, patch, path
+from bayeslab.figures.spec import Figure, Range, Trace, around, axis, figure, joined, marks, patch, path
 from bayeslab.predictive import Gaussian
 
 
-def outline(density: Density, share: float) -> Floats:
-    """The contour that holds this share of the mass."""
-    x, y = density.nodes[..., 0], density.nodes[..., 1]
-    return contour_lines(x, y, density.log_density, [density.level(share)])
+def outlines(density: Density, shares: tuple[float, ...] = SHARES) -> list[Floats]:
+    """The contours that hold these shares of the mass."""
+    generator = contour_generator(density.nodes[..., 0], density.nodes[..., 1], density.log_density)
+    return [joined(generator.lines(level)) for level in density.levels(shares)]  # type: ignore[arg-type]
 
 
 def square_around(*points: Floats) -> tuple[Range, Range]:
@@ -47,7 +47,7 @@ class WeightSpace:
 
     @cached_property
     def outlines(self) -> list[Floats]:
-        return [] if self.truth is None else [outline(self.truth, share) for share in self.shares]
+        return [] if self.truth is None else outlines(self.truth, self.shares)
 
     def posterior(self, named: bool = True) -> list[Trace]:
         name = (

@@ -9,7 +9,7 @@ from bayeslab.arrays import Floats
 from bayeslab.figures import palette
 from bayeslab.figures.data_space import contour_lines, heatmap
 from bayeslab.figures.spec import changing, frame_steps, growing, joined, marks, patch, path
-from bayeslab.figures.weight_space import WeightSpace, outline
+from bayeslab.figures.weight_space import WeightSpace, outlines
 from bayeslab.inference import exact
 from bayeslab.lab.lab import Lab
 from bayeslab.pages import notation
@@ -82,17 +82,17 @@ def _after(lab: Lab, space: WeightSpace, seen: int) -> tuple[Posterior, Floats]:
         return part.laplace.q, space.rings(part.laplace.q)
     fit = part.fit("exact", resolution="quick")
     density = marginal(part.problem, fit.mean, fit.cov, lab.pair)
-    return fit.posterior, joined(outline(density, share) for share in SHARES)
+    return fit.posterior, joined(outlines(density))
 
 
 def arrive(lab: Lab) -> Shown:
     draw, train = Pictures(lab), lab.data.train
     space, seen = draw.weights, frame_steps(len(train.y), _FRAMES)
-    posteriors, outlines = zip(*(_after(lab, space, k) for k in seen), strict=True)
+    posteriors, contours = zip(*(_after(lab, space, k) for k in seen), strict=True)
     samples = [posterior.sample(12, lab.settings.seed) for posterior in posteriors]
     name = "Exact: 50, 90, 99%" if lab.size <= exact.MOST_WEIGHTS else "Laplace: 50, 90, 99%"
     traces = [
-        changing(outlines, palette.GREY, name, draw=patch, width=1.5),
+        changing(contours, palette.GREY, name, draw=patch, width=1.5),
         changing([space.of(W) for W in samples], palette.PICK, "12 draws", draw=marks, size=8),
     ]
     box = space.box(ellipse(lab.prior, lab.pair, SHARES[1]))

@@ -5,6 +5,7 @@ from typing import Any
 
 import streamlit as st
 
+from bayeslab.lab.controls import Number
 from bayeslab.lab.settings import CONTROLS
 from bayeslab.ui import assets, state
 
@@ -25,7 +26,8 @@ def _touched() -> None:
         }
     except (AttributeError, KeyError, TypeError, ValueError):
         return
-    state.update(**changes)
+    only_markers = all(type(CONTROLS[key]) is Number for key in changes)  # They have no widget to update.
+    (state.update_board if only_markers else state.update)(**changes)
 
 
 def board(drawn: bytes) -> None:

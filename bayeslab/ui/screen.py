@@ -79,8 +79,15 @@ def _heading(page: Page, view: View) -> None:
         st.markdown(_ABOUT)
 
 
-def _board(page: Page, view: View) -> tuple[str, ...]:
-    """Draw the view, or say why not. Returns its formulas with the current numbers in them."""
+def _formulas(formulas: tuple[str, ...]) -> None:
+    st.container(key="formula").markdown(" ".join(rf"$\displaystyle {latex(each)}$" for each in formulas))
+
+
+@st.fragment(key=state.BOARD)
+def _board(page: Page, view: View) -> None:
+    """Draw the view, or say why not. A slider reruns only this."""
+    if state.board_runs_alone():
+        state.mirror_in_link()
     status = st.container(key="status").empty()
     if not warmup.done.is_set():
         status.markdown("The engine is warming up, so a first picture may take a few seconds…")
@@ -89,17 +96,18 @@ def _board(page: Page, view: View) -> tuple[str, ...]:
     except InputError as error:
         status.empty()
         st.warning(widgets.plain(str(error)), icon=":material/info:")
-        return ()
+        return
     status.empty()
     components.board(drawn.board)
-    return drawn.formula
+    _formulas(drawn.formula + view.formula)
 
 
 def _pictures(page: Page, view: View) -> None:
     if studies.runs(view):
         studies.show(page, view)
-    formulas = view.formula if studies.runs(view) else (*_board(page, view), *view.formula)
-    st.container(key="formula").markdown(" ".join(rf"$\displaystyle {latex(each)}$" for each in formulas))
+        _formulas(view.formula)
+    else:
+        _board(page, view)
     if view.erratum:
         st.caption(f":material/edit_note: {view.erratum}")
 
@@ -148,3 +156,5 @@ def main() -> None:
     s = state.settings()
     st.set_page_config(f"{page.title} · BayesLab" if page.slug else "BayesLab", _ICON, "wide")
     (_on_a_projector if s.projector else _on_a_desk)(page, page.view(s.view), tour.find(s.stop))
+    if not (studies.runs(page.view(s.view)) or state.notes() or self_study.is_open()):
+        state.screen_is_current()

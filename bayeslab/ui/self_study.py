@@ -82,6 +82,10 @@ _FOLDS = (
 )
 
 
+def is_open() -> bool:
+    return any(st.session_state.get(label) for label, _, _ in _FOLDS)
+
+
 def show(page: Page, view: View) -> None:
     for label, icon, body in _FOLDS:
         fold = st.expander(label, icon=icon, key=label, on_change="rerun")

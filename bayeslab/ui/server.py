@@ -12,7 +12,7 @@ import streamlit as st
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
-from streamlit import config
+from streamlit import config, net_util
 from streamlit.web import bootstrap
 
 from bayeslab.ui import assets, studies, warmup
@@ -54,6 +54,8 @@ def create_app(options: Mapping[str, Any] | None = None) -> st.App:
 
 def parts() -> dict[str, Any]:
     """The arguments of `st.App`. Streamlit does not put routes under its base path, so this does."""
+    # To judge a websocket from a foreign origin, Streamlit would ask the internet for this machine's address.
+    net_util.get_external_ip = lambda: None  # type: ignore[assignment]
     base = assets.base_path()
     routes = [
         Route(f"{base}/ready", _ready),

@@ -10,6 +10,8 @@ from bayeslab.lab.links import left_out_of_link, read_link, write_link
 from bayeslab.lab.settings import Settings
 from bayeslab.pages import tour
 
+BOARD = "pictures"  # The key of the fragment that holds the board.
+
 
 def settings() -> Settings:
     return st.session_state.get("settings") or Settings()
@@ -18,12 +20,42 @@ def settings() -> Settings:
 def adopt(new: Settings, page: str | None = None) -> None:
     """Replace the settings, and go to another page if one is named."""
     st.session_state["settings"], st.session_state["notes"] = new, []
+    screen_is_outdated()
     if page is not None:
         st.session_state["next page"] = page
 
 
 def update(**changes: Any) -> None:
     adopt(replace(settings(), **changes))
+
+
+def update_board(**changes: Any) -> None:
+    """From a callback: a change that nothing but the board shows, so the rest of the screen need not run."""
+    context = get_script_run_ctx()
+    on_the_way = context is None or context.is_history_navigation
+    if on_the_way or st.session_state.get("screen") != context.page_script_hash:  # type: ignore[union-attr]
+        update(**changes)
+        return
+    st.session_state["settings"] = replace(settings(), **changes)
+    st.rerun(BOARD)
+
+
+def screen_is_outdated() -> None:
+    st.session_state.pop("screen", None)
+
+
+def screen_is_current() -> None:
+    """The whole page has been drawn, and nothing on it but the board depends on a slider."""
+    st.session_state["screen"] = getattr(get_script_run_ctx(), "page_script_hash", "")
+
+
+def board_runs_alone() -> bool:
+    """Whether this run is of the board only. If the rest is outdated too, the whole page runs instead."""
+    if not getattr(get_script_run_ctx(), "fragment_ids_this_run", None):
+        return False
+    if "screen" not in st.session_state:
+        st.rerun()
+    return True
 
 
 def reset() -> None:
@@ -65,6 +97,7 @@ def arrive_at(page: str) -> None:
     """Read the link on a first visit and on Back or Forward. To another page, carry the settings."""
     context, query, last = get_script_run_ctx(), st.query_params.to_dict(), st.session_state.get("page")
     st.session_state["page"] = page
+    screen_is_outdated()
     if st.session_state.get("next page") == page:
         del st.session_state["next page"]
     elif last is None or getattr(context, "is_history_navigation", False) or (last != page and query):

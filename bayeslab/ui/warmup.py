@@ -1,7 +1,9 @@
 """Compile the engine and draw the likeliest pictures before anyone asks for them."""
 
+import ctypes
 import gc
 import logging
+import sys
 import threading
 import time
 from collections.abc import Iterator
@@ -44,6 +46,9 @@ def warm(stopping: threading.Event) -> None:
             log.exception("The warm-up could not draw /%s?view=%s", page.slug, view.slug)
     gc.collect()
     gc.freeze()  # What is loaded by now stays for good, so later collections need not walk it.
+    if sys.platform == "linux":
+        with suppress(AttributeError):  # glibc keeps what the compiler has freed, unless it is asked.
+            ctypes.CDLL(None).malloc_trim(0)
     log.info("The engine is warm after %.0f s.", time.monotonic() - began)
     done.set()
 

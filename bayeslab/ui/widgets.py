@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from bayeslab.lab.controls import Choice, Counter, Ladder, Slider, Switch
+from bayeslab.lab.controls import Choice, Counter, Ladder, Number, Slider, Switch
 from bayeslab.lab.settings import CONTROLS, Settings
 from bayeslab.pages import tour
 from bayeslab.ui import state
@@ -39,8 +39,12 @@ def _changed(key: str) -> None:
         return
     if key == "dataset":
         state.adopt(state.settings().with_dataset(value))
+    elif key in ("step_size", "leapfrog"):
+        state.update(**{key: value}, tuning="hand")
+    elif isinstance(control, Number):
+        state.update_board(**{key: value})
     else:
-        state.update(**{key: value}, **({"tuning": "hand"} if key in ("step_size", "leapfrog") else {}))
+        state.update(**{key: value})
 
 
 def hold(key: str, value: Any) -> None:
