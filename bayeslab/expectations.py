@@ -34,27 +34,27 @@ def _pdf(u: Array) -> Array:
     return jnp.exp(-(u**2) / 2) / np.sqrt(2 * np.pi)
 
 
-def _probits(m: Array, s: Array) -> tuple[Array, Array]:
+def averaged_probits(m: Array, s: Array) -> tuple[Array, Array]:
     """E[Φ(λf)] = Φ(u), with u = m / v and v = √(s² + 1/λ²). Returns u and v, with a row for each λ."""
     v = jnp.sqrt(s**2 + _SLOPES[:, None] ** -2)
     return m / v, v
 
 
 def mean_sigmoid(m: Array, s: Array) -> Array:
-    """E[σ(f)]."""
-    u, _ = _probits(m, s)
+    """E[σ(f)] = Σₖ aₖ E[Φ(λₖf)] for f ~ N(m, s²), since σ is a mixture of eight probits."""
+    u, _ = averaged_probits(m, s)
     return _SHARES @ _cdf(u)
 
 
 def mean_slope(m: Array, s: Array) -> Array:
     """E[σ(f) σ(−f)], the average slope of the sigmoid: the derivative of E[σ(f)] in m."""
-    u, v = _probits(m, s)
+    u, v = averaged_probits(m, s)
     return _SHARES @ (_pdf(u) / v)
 
 
 def mean_softplus(m: Array, s: Array) -> Array:
     """E[log(1 + exp f)], which is −E[log σ(−f)]: the integral of E[σ(f)] in m."""
-    u, v = _probits(m, s)
+    u, v = averaged_probits(m, s)
     return _SHARES @ (m * _cdf(u) + v * _pdf(u))
 
 
@@ -70,5 +70,5 @@ def out_of_the_tail(m: Array, s: Array) -> tuple[Array, Array]:
 def log_mean_sigmoid(m: Array, s: Array) -> Array:
     """log E[σ(f)], which stays accurate where the mean itself underflows."""
     m, log_factor = out_of_the_tail(m, s)
-    u, _ = _probits(m, s)
+    u, _ = averaged_probits(m, s)
     return log_factor + logsumexp(log_ndtr(u) + np.log(_SHARES)[:, None], axis=0)

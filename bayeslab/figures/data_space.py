@@ -93,8 +93,8 @@ class DataSpace:
         for label, chosen in enumerate((~ones, ones)):
             usual = 9 if count <= 150 or chosen.sum() <= 30 else 7 if count <= 400 else 4
             sizes = usual + (1 - label) if size is None else pack(size[chosen])
-            name = self.classes[label] if named else None
-            style = {"symbol": SYMBOLS[label], "size": sizes, "meta": {"label": label}}
+            name = self.classes[label]
+            style = {"symbol": SYMBOLS[label], "size": sizes, "meta": {"label": label}, "showlegend": named}
             traces.append(marks(points.X[chosen], palette.CLASSES[label], name, **style))
         return traces
 
@@ -115,14 +115,26 @@ class DataSpace:
         logits = np.log(np.maximum(p, 1e-15)) - np.log(np.maximum(1 - p, 1e-15))  # Straighter between nodes.
         return [
             self.shading(p, palette.PROBABILITY, (0, 1), "P(y=1)"),
-            path(self.contours(logits, np.log([1 / 9, 1 / 3, 3, 9])), colour, width=1, opacity=0.55),
+            path(
+                self.contours(logits, np.log([1 / 9, 1 / 3, 3, 9])),
+                colour,
+                "0.1, ¼, ¾, 0.9",
+                width=1,
+                opacity=0.55,
+            ),
             path(self.contours(logits, [0]), colour, name),
         ]
 
-    def variance(self, variance: Floats, key: str = "√variance") -> list[Trace]:
+    def variance(self, variance: Floats, key: str = "sd = √variance") -> list[Trace]:
         """A variance of probabilities, coloured by its square root, which can reach 0.5."""
         sd = np.sqrt(variance)
-        lines = path(self.contours(sd, [0.02, 0.1, 0.2, 0.3, 0.4]), palette.GREY, width=1, opacity=0.6)
+        lines = path(
+            self.contours(sd, [0.02, 0.1, 0.2, 0.3, 0.4]),
+            palette.GREY,
+            "0.02, 0.1, 0.2…",
+            width=1,
+            opacity=0.6,
+        )
         return [self.shading(sd, palette.SPREAD, (0, 0.5), key), lines]
 
     def moving_probability(self, W: Floats) -> Trace:

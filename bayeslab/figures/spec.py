@@ -5,6 +5,7 @@ goes in `meta`, which it ignores and `ui/static` reads:
 
     layout.meta.alt     the text alternative
     layout.meta.hold    a name under which the browser keeps the axes still
+    layout.meta.compact the legend shares the title's line
     layout.meta.touch   what a click or a drag does
     trace.meta.film     which of the trace's points each frame of an animation shows
 """
@@ -169,6 +170,17 @@ def figure(
 def table(title: str, head: Sequence[str], rows: Iterable[Sequence[str]], **marks: Any) -> Figure:
     """A table in a figure's place. `colours` has one per row; `best` lists [row, column] cells to stress."""
     return {"table": {"title": title, "head": list(head), "rows": [list(row) for row in rows], **marks}}
+
+
+def small_multiples(figures: Sequence[Figure], titles: Iterable[str]) -> list[Figure]:
+    """Figures on one colour scale, with all the room that can be spared. Only the first keeps its key."""
+    for i, (each, title) in enumerate(zip(figures, titles, strict=True)):
+        each["layout"]["title"]["text"], each["layout"]["meta"]["compact"] = text(title), True
+        for trace in each["data"]:
+            trace["showlegend"] = False
+            if trace["type"] == "heatmap":
+                trace["showscale"] = i == 0
+    return list(figures)
 
 
 def growing(trace: Trace, ends: Iterable[int]) -> Trace:

@@ -157,7 +157,7 @@ def chain_warnings(chains: Chains) -> list[str]:
         return warnings
     rate = f"{chains.acceptance:.1%} of proposals are accepted"
     if chains.acceptance < 0.1:
-        cause = f"The chains are stuck: only {rate}. Lower the step size."
+        cause = f"The chains are stuck: {rate}. Lower the step size."
     elif by_hand and chains.acceptance > (0.7 if chains.plan.sampler == "metropolis" else 0.97):
         cause = f"The chains crawl: {rate}, because each one hardly moves. Raise the step size."
     else:

@@ -70,7 +70,7 @@ class DataSettings:
 @dataclass(frozen=True)
 class ModelSettings(DataSettings):
     prior_sd: float = setting(3.0, Slider("Prior sd σ", 0.1, 10.0, 0.05))
-    intercept: bool = setting(False, Switch("Intercept w₀"))
+    intercept: bool = setting(False, Switch("Intercept"))
     features: str = setting("linear", Choice("Features φ(x)", FEATURES))
     standardise: bool = setting(True, Switch("Standardise features"))
 
@@ -109,8 +109,8 @@ class Settings(StudySettings, ModelSettings):
     # MCMC
     sampler: str = setting("hmc", Choice("Sampler", SAMPLERS))
     tuning: str = setting("auto", Choice("Tuning", {"auto": "Automatic", "hand": "By hand"}))
-    step_size: float = setting(0.5, Ladder("Step size ε", 0.001, 20.0))
-    leapfrog: int = setting(5, Ladder("Leapfrog steps", 1, 100))
+    step_size: float = setting(0.5, Ladder("Step size ε, by hand", 0.001, 20.0))
+    leapfrog: int = setting(5, Ladder("Leapfrog steps, by hand", 1, 100))
     chains: int = setting(4, Slider("Chains", 1, 8, 1))
     draws: int = setting(1000, Ladder("Draws per chain", 10, 5000))
     warmup: int = setting(300, Ladder("Warm-up", 0, 2000))

@@ -109,7 +109,7 @@ def arrive(lab: Lab) -> Shown:
     )
     widths = [float(np.sqrt(np.trace(posterior.cov) / lab.size)) for posterior in posteriors]
     caption = (
-        "**Press play.** Each point rules out the weights that would put it on the wrong side, and one "
+        "**Press play.** Each point counts against the weights that would put it on the wrong side, and one "
         f"posterior is the next one's prior. The weights' typical sd goes from **{show(widths[0])}** to "
         f"**{show(widths[-1])}**."
     )

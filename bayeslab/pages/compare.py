@@ -4,11 +4,21 @@ from collections.abc import Callable
 
 import numpy as np
 
-from bayeslab import predictive
 from bayeslab.analysis.predictions import split_uncertainty, thinned
 from bayeslab.evaluation import scores
 from bayeslab.figures import palette
-from bayeslab.figures.spec import Figure, around, axis, categories, dots, figure, line, marks, table
+from bayeslab.figures.spec import (
+    Figure,
+    around,
+    axis,
+    categories,
+    dots,
+    figure,
+    line,
+    marks,
+    small_multiples,
+    table,
+)
 from bayeslab.inference import exact
 from bayeslab.lab.lab import Lab
 from bayeslab.pages import notation
@@ -18,7 +28,7 @@ from bayeslab.pages.script import say, script, star_lines, star_numbers, tuned_c
 from bayeslab.predictive import Gaussian
 
 APPROXIMATIONS = ("map", "laplace", "vi-diag", "vi-full", "mcmc")
-_ROWS = (0.66, 0.66)
+_ROWS = (0.72, 0.72)
 
 
 def all_warnings(lab: Lab) -> list[str]:
@@ -62,6 +72,7 @@ def posteriors(lab: Lab) -> Shown:
 
 
 def _with_spread(lab: Lab, draw: Pictures, panels: list[Figure], caption: str, numbers: dict) -> Shown:
+    panels = small_multiples(panels, map(lab.label, lab.methods))
     spread = draw.spread_at_star({name: lab.tuned(name).posterior for name in lab.methods})
     for name in lab.methods:
         numbers |= star_numbers(name, *draw.at_star(lab.tuned(name).posterior))
@@ -111,6 +122,7 @@ def error_maps(lab: Lab) -> Shown:
         panels.append(
             draw.with_star(f"{lab.label(name)}: up to {show(worst[name], 3)}", [shading], alt, named=False)
         )
+    panels = small_multiples(panels, [panel["layout"]["title"]["text"] for panel in panels])
     panels.append(draw.spread_at_star({name: lab.tuned(name).posterior for name in lab.methods}))
     best, last = min(worst, key=worst.__getitem__), max(worst, key=worst.__getitem__)
     caption = (
@@ -173,10 +185,10 @@ def scoreboard(lab: Lab) -> Shown:
         y,
         "Each method's test log loss, as in the table.",
     )
+    luck = "" if names[best[0][0]] in ("exact", "mcmc") else ", which a rough method can win by luck"
     caption = (
-        f"**{labels[best[0][0]]}** has the lowest log loss on this test set, which a "
-        "rough method can win by luck. Times are for these few weights: Laplace's grows as D³, and a grid's "
-        "exponentially."
+        f"**{labels[best[0][0]]}** has the lowest log loss on this test set{luck}. Times are for these few "
+        "weights: Laplace's grows as D³, and a grid's exponentially."
     )
     numbers = {f"{name} log loss": value for name, value in zip(names, losses, strict=True)}
     numbers |= {f"{name} mean error": value for name, value in errors.items()}
@@ -236,7 +248,6 @@ def _view(slug: str, title: str, draw: Callable[[Lab], Shown], formula: str, *co
     return View(slug, title, draw, formula=(formula,), code=code, effort=all_methods_effort)
 
 
-_AVERAGES = predictive.gaussian_moments, predictive.Particles.moments
 _ERROR = r"\text{error}(\x) = \int \sigma(\w^\top \x)\, \big(q(\w) - p(\w \mid \yy, \X)\big)\, d\w"
 _LOSS = r"\text{log loss} = -\frac{1}{N} \sum_i \log p(\y_i \mid \x_i, \yy, \X)"
 _SPLIT = (
@@ -249,9 +260,9 @@ PAGE = Page(
     "Compare",
     (
         _view("posteriors", "Posteriors", posteriors, notation.POSTERIOR, exact.integrate),
-        _view("surfaces", "Surfaces", surfaces, notation.PREDICTIVE, *_AVERAGES),
-        _view("variances", "Variances", variances, notation.VARIANCE, *_AVERAGES),
-        _view("errors", "Errors", error_maps, _ERROR, *_AVERAGES),
+        _view("surfaces", "Surfaces", surfaces, notation.PREDICTIVE, *notation.AVERAGING),
+        _view("variances", "Variances", variances, notation.VARIANCE, *notation.AVERAGING),
+        _view("errors", "Errors", error_maps, _ERROR, *notation.AVERAGING),
         _view("scoreboard", "Scoreboard", scoreboard, _LOSS, scores.log_loss_from_logits_each),
         _view("uncertainty", "Two kinds of doubt", uncertainty, _SPLIT, split_uncertainty),
     ),

@@ -174,8 +174,9 @@ def fraud(lab: Lab) -> Shown:
         f"{'' if own else 'This view uses the 1% fraud data. '}Always saying “honest” is "
         f"**{baseline.accuracy:.1%}** accurate, and catches nothing. {lab.label(s.method)} is "
         f"{report.accuracy:.1%} accurate, and catches **{show(report.tp, 0)} of "
-        f"{show(report.tp + report.fn, 0)}** frauds. Lower the threshold to catch more."
+        f"{show(report.tp + report.fn, 0)}** frauds."
     )
+    caption += " Lower the threshold to catch more." * (report.fn > 0)
     numbers |= {
         "baseline accuracy": baseline.accuracy,
         "baseline recall": baseline.recall,
@@ -209,7 +210,7 @@ def costs(lab: Lab) -> Shown:
         f"The cost is {show(chosen, 3)} at the implied threshold.",
     )
     caption = (
-        f"If a miss costs as much as {s.miss_cost:g} false alarms, say 1 whenever P(y=1) is above "
+        f"If a miss costs {s.miss_cost:g} times as much as a false alarm, say 1 whenever P(y=1) is above "
         f"**{implied:.2g}**. That is the best rule if the probabilities are calibrated. On the test points, "
         f"the cheapest threshold is {grid[curve.argmin()]:.2g}."
     )

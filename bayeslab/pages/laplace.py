@@ -195,7 +195,7 @@ PAGE = Page(
             "Predictions",
             predictions,
             formula=(notation.PREDICTIVE, notation.VARIANCE),
-            code=(predictive.Gaussian.latent, predictive.gaussian_moments),
+            code=notation.AVERAGING,
         ),
         *probit.VIEWS,
         View(
@@ -206,8 +206,8 @@ PAGE = Page(
                 r"P(\y_\star = 1 \mid \x_\star, \yy, \X) = \tfrac12 \iff \boldsymbol{\mu}^\top \x_\star = 0",
             ),
             erratum=(
-                "The slide asks about a curved decision boundary. Under a Gaussian q only the other "
-                "contours bend."
+                "The slide asks about a curved decision boundary. With linear features and a Gaussian q, "
+                "only the other contours bend."
             ),
             code=(predictive.probit_predictive,),
         ),

@@ -40,7 +40,7 @@ def _fit(lab: Lab) -> Fit:
 
 def _verdict(run: mcmc.Chains) -> str:
     report = run.diagnostics
-    tuned = "" if run.plan.step_size else " The chains tuned themselves: move ε to take over."
+    tuned = "" if run.plan.step_size else f" Self-tuned to steps of {run.step_size:.2g} posterior sd."
     word = "Converged" if report.converged and not run.divergences else "Not to be trusted"
     return (
         f"**{word}.** R-hat is {show(report.rhat.max(), 3)}, and the {run.draws[..., 0].size:,} draws are "
@@ -97,8 +97,19 @@ def chains(lab: Lab) -> Shown:
     for c, chain in enumerate(run.draws):
         some = chain[:: max(1, run.draws[..., 0].size // 600)]
         traces.append(path(space.of(trace[c, :25]), palette.SERIES[c], width=1, opacity=0.45))
-        traces.append(marks(space.of(some), palette.SERIES[c], f"chain {c + 1}", size=4, opacity=0.7))
+        traces.append(
+            marks(
+                space.of(some),
+                palette.SERIES[c],
+                None if c else "draws, coloured by chain",
+                size=4,
+                opacity=0.7,
+            )
+        )
     traces.append(marks(space.of(trace[:, 0]), palette.INK, "starts", symbol="square-open", size=9))
+    traces.append(marks(space.of(fit.mean), palette.METHODS["map"], "their mean", symbol="diamond", size=12))
+    if lab.truth is not None:
+        traces.append(marks(space.of(lab.truth.mean), palette.INK, "true mean", symbol="cross", size=10))
     box = space.box(space.of(trace[:, 0]))
     weights = space.figure(
         "Weight space", [*space.posterior(), *traces], "The chains' draws over the true posterior.", box
@@ -142,7 +153,9 @@ def moves(lab: Lab) -> Shown:
         traces += [changing(shown, colour, name, width=3), changing(shown, colour, draw=marks, size=6)]
         traces.append(changing([route[-1:] for route in shown], colour, draw=marks, size=13))
     alt = f"The first {len(taken)} moves of chain 1, of which {taken.sum()} were accepted."
-    weights = space.figure("The first moves of chain 1", traces, alt, space.box(space.of(visited[:1])))
+    jumps = np.array(sorted((route[1] for route in routes), key=lambda end: np.abs(end - routes[0][0]).max()))
+    box = space.box(routes[0][:1], jumps[: len(jumps) // 2] if taken.mean() < 0.1 else none)
+    weights = space.figure("The first moves of chain 1", traces, alt, box)
     lines = draw.data.moving_boundaries(visited)
     proposed = [none if accepted else draw.data.boundary(route[-1]) for route, accepted in proposals]
     traces = [
@@ -162,10 +175,8 @@ def moves(lab: Lab) -> Shown:
             "Each proposal is a blind jump. One that goes uphill is always taken, and one that goes "
             "downhill sometimes."
         ),
-        "hmc": (
-            "Each proposal rolls along the posterior's slope, with a dot for every leapfrog step, so it can "
-            "go far and still be taken."
-        ),
+        "hmc": "Each proposal rolls along the posterior's slope, with a dot for every leapfrog step. It is "
+        "likely to be taken if it has kept its energy.",
         "nuts": (
             "NUTS picks a point from a trajectory that it grows until it turns back. Only the jump is "
             "drawn: choose HMC to see trajectories."
@@ -323,6 +334,7 @@ PAGE = Page(
             "Predictions",
             predictions,
             (_AVERAGE, notation.VARIANCE),
+            predictive.particle_sums,
             predictive.Particles.moments,
         ),
     ),

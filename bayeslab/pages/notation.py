@@ -2,6 +2,8 @@
 
 import re
 
+from bayeslab import expectations, predictive
+
 _INPUT, _WEIGHT, _OUTPUT, _VARIATIONAL, _LATENT = "#5584c8", "#579a35", "#bd7f00", "#a855e6", "#d233d2"
 _SYMBOLS = {
     "x": (_INPUT, r"\boldsymbol{x}"),
@@ -39,3 +41,9 @@ def signed(value: float, digits: int = 2) -> str:
 POSTERIOR = r"p(\w \mid \yy, \X) = \frac{p(\yy \mid \w, \X)\, p(\w)}{p(\yy \mid \X)}"
 PREDICTIVE = r"P(\y_\star = 1 \mid \x_\star, \yy, \X) \approx \int \sigma(\w^\top \x_\star)\, q(\w)\, d\w"
 VARIANCE = r"\text{variance} = \operatorname{Var}_{\w}\!\left[\sigma(\w^\top \x_\star)\right]"
+AVERAGING = (  # The predictive integral in the engine: by sampling, and for a Gaussian q by quadrature.
+    predictive.monte_carlo_predictive,
+    predictive.Gaussian.latent,
+    expectations.mean_sigmoid,
+    expectations.averaged_probits,
+)

@@ -58,6 +58,7 @@ class Page:
     questions: tuple[Question, ...]
     script: Callable[[Lab], str]
     uses_shared_data: bool = True
+    about: str = ""  # Stands above the first view.
 
     def view(self, slug: str) -> View:
         """The view of that name, or else the first."""

@@ -83,10 +83,11 @@ class Pictures:
 
     def with_star(self, title: str, traces: Iterable[Trace], alt: str, named: bool = True) -> Figure:
         """Data space, with the training points and a query point that can be dragged."""
-        star = handle(self.lab.query, palette.INK, "x★: drag it" if named else None, "star", 18)
-        return self.data.figure(
-            title, [*traces, *self.points(named), star], alt, touch=placing("query_x", "query_y")
-        )
+        star = handle(self.lab.query, palette.INK, "x★: drag it", "star", 18) | {"showlegend": named}
+        points = self.points(named)
+        if len(self.lab.data.train.y) > 400:  # They would hide the surface.
+            points = [trace | {"opacity": 0.4} for trace in points]
+        return self.data.figure(title, [*traces, *points, star], alt, touch=placing("query_x", "query_y"))
 
     def surface(self, name: str, posterior: Posterior, named: bool = True) -> Figure:
         label, (mean, _) = self.lab.label(name), self.at_star(posterior)

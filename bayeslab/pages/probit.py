@@ -98,7 +98,7 @@ def monte_carlo(lab: Lab) -> Shown:
         f"The Monte Carlo error falls from {small(typical[0])} to {small(typical[-1])}. The probit's is "
         f"{small(probit)}."
     )
-    beats = S[typical < probit]
+    beats = S[typical <= probit + 1e-12]
     caption = (
         "Ten times the accuracy costs a hundred times the samples. The probit formula is off by "
         f"**{small(probit)}** here, at no cost. "

@@ -84,7 +84,10 @@ def _narrower_prior(lab: Lab) -> Answer:
 def _half_the_points(lab: Lab) -> Answer:
     half = lab.first(max(1, len(lab.data.train.y) // 2))
     now, then = (float(np.sqrt(np.trace(each.laplace.q.cov) / lab.size)) for each in (lab.model, half))
-    why = f"The weights' typical sd goes from {show(now)} to {show(then)}. Each point rules out some weights."
+    why = (
+        f"The weights' typical sd goes from {show(now)} to {show(then)}. Each point counts against some "
+        "weights."
+    )
     return Answer(trend(now, then), why)
 
 
@@ -93,6 +96,10 @@ def _script(lab: Lab) -> str:
 
 
 LIVE = View("live", "Live", live, formula=(notation.POSTERIOR,), code=(model.log_joint, exact.integrate))
+_ABOUT = (
+    "A lecture on Bayesian classification that you can touch. With two or three weights the true posterior "
+    "can be computed, so every approximation is drawn over the truth, and scored against it."
+)
 PAGE = Page(
     "",
     "Start",
@@ -108,4 +115,5 @@ PAGE = Page(
         ),
     ),
     _script,
+    about=_ABOUT,
 )

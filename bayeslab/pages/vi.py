@@ -1,8 +1,8 @@
 """The VI page: a Gaussian q, moved and stretched until its ELBO is as high as it can be."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from bayeslab import predictive
 from bayeslab.analysis.approximations import kl_to_posterior
 from bayeslab.analysis.densities import SHARES, ellipse
 from bayeslab.figures import palette
@@ -57,11 +57,16 @@ def _over_truth(draw: Pictures, fits: dict[str, Fit]) -> Figure:
     )
 
 
+def _squeezed(values: ArrayLike) -> np.ndarray:
+    """A log scale for numbers at or below zero. The ELBO starts far below where it ends."""
+    return -np.log1p(np.abs(values))
+
+
 def climb(lab: Lab) -> Shown:
     draw, fits, evidence = Pictures(lab), _fits(lab), _evidence(lab)
     space, steps = draw.uncrowded, frame_steps(max(len(fit.details.kl) for fit in fits.values()) - 1, 36)
     x, ends = np.array(steps) + 1, range(1, len(steps) + 1)
-    rings, boundaries, curves, last = [], [], [], []
+    rings, boundaries, curves, last, lowest = [], [], [], [], -1.0
     for name, fit in fits.items():
         colour, history = palette.METHODS[name], fit.details
         at = np.minimum(steps, len(history.kl) - 1)
@@ -72,11 +77,12 @@ def climb(lab: Lab) -> Shown:
         boundaries.append(changing(lines, colour, width=1.2, opacity=0.7))
         likelihood, kl = np.array([elbo.elbo_terms(*q, lab.model.problem) for q in qs]).T
         curves += [
-            growing(line(x, likelihood - kl, colour, width=3), ends),
-            growing(line(x, likelihood, colour, width=1.5, dash="dot"), ends),
-            growing(line(x, -kl, colour, width=1.5, dash="dashdot"), ends),
+            growing(line(x, _squeezed(likelihood - kl), colour, width=3), ends),
+            growing(line(x, _squeezed(likelihood), colour, width=1.5, dash="dot"), ends),
+            growing(line(x, _squeezed(-kl), colour, width=1.5, dash="dashdot"), ends),
         ]
         last.append(likelihood[-1] - kl[-1])
+        lowest = min(lowest, likelihood[0], last[-1])
     weights = space.figure(
         "Weight space", [*space.posterior(), *rings], "q starts as the prior and closes on the posterior."
     )
@@ -87,12 +93,23 @@ def climb(lab: Lab) -> Shown:
     curves += [line([], [], palette.GREY, name, dash=dash) for name, dash in styles.items()]
     if evidence is not None:
         curves.append(
-            line(x[[0, -1]], [evidence] * 2, palette.INK, "true log evidence", width=1.5, dash="dash")
+            line(
+                x[[0, -1]],
+                [_squeezed(evidence)] * 2,
+                palette.INK,
+                "true log evidence",
+                width=1.5,
+                dash="dash",
+                hoverinfo="skip",
+            )
         )
-    best = lab.model.laplace.log_evidence
-    floor = max(min(2.5 * best - 2, 1.1 * min(last)), 30 * best - 30)
     alt = f"The ELBO climbs to {' and '.join(map(show, last))}."
-    y = axis("nats", (floor, -0.03 * floor))
+    ticks = [0, *(-mark * 10**power for power in range(9) for mark in (1, 3))]
+    labels: dict = {
+        "tickvals": _squeezed(ticks).tolist(),
+        "ticktext": [show(t, 0) if t > -1000 else f"−{-t // 1000:,}k" for t in ticks],
+    }
+    y = axis("nats, on a log scale", around(_squeezed([lowest, 0]), margin=0.04), **labels)
     progress = figure(
         "The ELBO and its two terms",
         curves,
@@ -332,7 +349,7 @@ PAGE = Page(
             predictions,
             _CONTROLS,
             formula=(notation.PREDICTIVE, notation.VARIANCE),
-            code=(predictive.Gaussian.latent, predictive.gaussian_moments),
+            code=notation.AVERAGING,
             effort=_effort,
         ),
     ),

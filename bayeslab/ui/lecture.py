@@ -9,13 +9,11 @@ from bayeslab.pages.page import Page, View
 from bayeslab.ui import components, state, widgets
 
 
-def _step(label: str, icon: str, key: str, to: int, **style: Any) -> None:
-    """Presentation clickers send Page Up and Page Down."""
+def _step(label: str, icon: str, to: int, **style: Any) -> None:
+    """`static/tour.js` presses these buttons for Page Up and Page Down."""
     stops = tour.stops()
     there = stops[to : to + 1] if to >= 0 else ()
-    st.button(
-        label, label, on_click=state.visit, args=there, disabled=not there, icon=icon, shortcut=key, **style
-    )
+    st.button(label, label, on_click=state.visit, args=there, disabled=not there, icon=icon, **style)
 
 
 def _contents(at: int) -> None:
@@ -23,7 +21,7 @@ def _contents(at: int) -> None:
     fold = st.popover(f"{at + 1} of {len(stops)}", key=f"contents at {at}", on_change="rerun")
     if not fold.open:
         return
-    with fold, st.container(gap=None, width=360):
+    with fold, st.container(key="stops", gap=None, width=360):
         for i, stop in enumerate(stops):
             if stop.section and (i == 0 or stop.section != stops[i - 1].section):
                 st.markdown(f"**{widgets.plain(stop.section)}**")
@@ -39,11 +37,9 @@ def banner(page: Page, view: View, stop: tour.Stop | None) -> None:
         st.title(widgets.plain(stop.title if stop else f"{page.title}: {view.title}"), anchor=False)
         if stop:
             at = tour.stops().index(stop)
-            _step("Previous", ":material/chevron_left:", "PageUp", at - 1)
+            _step("Previous", ":material/chevron_left:", at - 1)
             _contents(at)
-            _step(
-                "Next", ":material/chevron_right:", "PageDown", at + 1, type="primary", icon_position="right"
-            )
+            _step("Next", ":material/chevron_right:", at + 1, type="primary", icon_position="right")
         if projector:
             components.copy_link(projector=True)
             st.button("Reset", icon=":material/restart_alt:", on_click=state.reset)

@@ -21,10 +21,6 @@ from bayeslab.ui import (
 )
 
 _ICON = "📈"
-_ABOUT = (
-    "A lecture on Bayesian classification that you can touch. With two or three weights the true posterior "
-    "can be computed, so every approximation is drawn over the truth, and scored against it."
-)
 
 
 def _drawn_by_main() -> None:
@@ -75,8 +71,8 @@ def _heading(page: Page, view: View) -> None:
                 on_click=state.visit,
                 args=tour.stops()[:1],
             )
-    if not page.slug:
-        st.markdown(_ABOUT)
+    if page.about and view is page.views[0]:
+        st.markdown(page.about)
 
 
 def _formulas(formulas: tuple[str, ...]) -> None:

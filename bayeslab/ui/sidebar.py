@@ -61,12 +61,14 @@ def _data_and_model() -> None:
             on_click=state.update,
             kwargs={"points": None},
         )
-    widgets.control("n")
+    widgets.control(
+        "n", **({"label": "Training points, at most"} if s.dataset in ("penguins", "upload") else {})
+    )
     widgets.control("prior_sd")
-    with st.container(horizontal=True, wrap=False, gap="xsmall"):
-        widgets.control("features")
+    widgets.control("features")
+    with st.container(horizontal=True, wrap=False, gap="xsmall", vertical_alignment="bottom"):
         widgets.control("seed", width=122)
-    widgets.control("intercept")
+        widgets.control("intercept")
     _weights()
     if keys := shape_controls(s.dataset):
         fold = st.expander("Shape of the data", key="shape", on_change="rerun")

@@ -67,7 +67,7 @@ def control(key: str, **style: Any) -> None:
 
 def widget(key: str, **style: Any) -> None:
     s, kind = state.settings(), CONTROLS[key]
-    value = getattr(s, key)
+    value, label = getattr(s, key), style.pop("label", kind.label)
     hold(key, value)
     common = {
         "key": key,
@@ -78,23 +78,21 @@ def widget(key: str, **style: Any) -> None:
         **style,
     }
     if isinstance(kind, Slider):
-        st.slider(kind.label, kind.low, kind.high, step=kind.step, format="%g", **common)
+        st.slider(label, kind.low, kind.high, step=kind.step, format="%g", **common)
     elif isinstance(kind, Ladder):
-        st.select_slider(kind.label, sorted({*kind.rungs, value}), format_func="{:,g}".format, **common)
+        st.select_slider(label, sorted({*kind.rungs, value}), format_func="{:,g}".format, **common)
     elif isinstance(kind, Counter):
-        st.number_input(kind.label, int(kind.low), int(kind.high), **common)
+        st.number_input(label, int(kind.low), int(kind.high), **common)
     elif isinstance(kind, Switch):
-        st.toggle(kind.label, **common)
+        st.toggle(label, **common)
     elif isinstance(kind, Choice):
         options = list(kind.options)
         if len(kind.options) <= _MOST_BUTTONS:
             st.segmented_control(
-                kind.label, options, required=True, format_func=kind.options.__getitem__, **common
+                label, options, required=True, format_func=kind.options.__getitem__, **common
             )
         else:
-            st.selectbox(
-                kind.label, options, format_func=kind.options.__getitem__, filter_mode=None, **common
-            )
+            st.selectbox(label, options, format_func=kind.options.__getitem__, filter_mode=None, **common)
 
 
 def row(keys: Iterable[str], more: Iterable[str] = ()) -> None:

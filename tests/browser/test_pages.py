@@ -79,6 +79,8 @@ def test_junk_in_a_link_is_named_as_text_and_the_rest_is_used(visit):
     assert "prior_sd to “**$x$**”" in notes.first.inner_text()
     assert notes.locator("a, strong, .katex").count() == 0
     assert student.query == {"dataset": "overlap", "n": "50"}
+    student.nudge("prior_sd")
+    expect(notes).to_have_count(0)
 
 
 def test_copy_link_and_reset(visit):
@@ -106,6 +108,35 @@ def test_the_whole_tour_by_clicker_in_projector_mode(visit):
         assert (teacher.query["stop"], teacher.query["projector"]) == (stop.name, "true")
     teacher.press("Previous")
     assert teacher.query["stop"] == tour.stops()[-2].name
+
+
+def test_the_clicker_works_with_a_slider_in_focus_and_a_new_stop_shows_its_last_frame(visit):
+    teacher = visit("?stop=descent&projector=true")
+    teacher.page.get_by_role("button", name="Step forward").click()
+    teacher.nudge("rate", "PageDown")
+    assert (teacher.query["stop"], teacher.query["rate"]) == ("rate-too-large", "2")
+    expect(teacher.page.locator(".lab-film output")).to_contain_text("step 30")
+
+
+def test_a_slider_and_then_at_once_another_page(visit):
+    student = visit("vi")
+    for _ in range(3):
+        student.page.locator(".st-key-prior_sd").get_by_role("slider").press("ArrowRight")
+    student.page.wait_for_url(re.compile("prior_sd"))
+    student.page.locator(".st-key-vi_steps").get_by_role("slider").press("End")
+    student.page.get_by_role("link", name="MAP", exact=True).click()
+    expect(student.page.locator(".lab-board")).to_have_attribute("data-name", "map-path")
+    expect(student.page.get_by_role("heading")).to_have_text("MAP")
+    assert student.query["prior_sd"] == "3.15"
+
+
+def test_an_open_answer_follows_a_slider(visit):
+    student = visit("laplace")
+    student.page.get_by_text("Test yourself").click()
+    student.page.get_by_text("Nearer to 0.5").click()
+    before = student.page.locator(".stAlert").inner_text()
+    student.nudge("prior_sd", "PageDown")
+    expect(student.page.locator(".stAlert")).not_to_have_text(before, use_inner_text=True)
 
 
 def test_the_start_page_leads_into_the_lecture(visit):

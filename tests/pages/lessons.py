@@ -6,6 +6,8 @@
 import numpy as np
 from pytest import approx  # noqa: PT013
 
+import bayeslab as bl
+
 
 def near(a, b, tolerance):
     return abs(a - b) < tolerance
@@ -18,6 +20,13 @@ def sd_at_star(n, name):
 def turn(v, w):
     """The angle between two weight vectors, in degrees."""
     return np.degrees(np.arccos(v @ w / np.linalg.norm(v) / np.linalg.norm(w)))
+
+
+def without_the_outlier():
+    X, y = bl.make_data("outliers", 20, seed=1)
+    kept = np.arange(20) != X[:, 0].argmax()
+    assert y[~kept] == 0
+    return tuple(zip(*X[kept].T, y[kept].astype(int), strict=True))
 
 
 LESSONS = {
@@ -67,8 +76,8 @@ LESSONS = {
     "vi-full": lambda n, at: n["vi-diag ELBO"] + 0.05 < n["vi-full ELBO"] < n["log evidence"],
     "elbo-gap": lambda n, at: (
         near(n["vi-full gap"], n["vi-full KL"], 1e-3)
-        and at(n=500)["vi-full gap"] < n["vi-full gap"] / 3
-        and at(n=500)["vi-diag gap"] > 0.05
+        and at(n=2000)["vi-full gap"] < n["vi-full gap"] / 2
+        and at(n=2000)["vi-diag gap"] > n["vi-diag gap"]
     ),
     "elbo-noise": lambda n, at: 6 < n["sd"][0] / n["sd"][-1] < 16,
     "mean-field": lambda n, at: (
@@ -79,7 +88,9 @@ LESSONS = {
     ),
     "metropolis": lambda n, at: n["converged"] and 10 < n["accepted"] < 50,
     "step-too-large": lambda n, at: n["acceptance"] < 0.05 and not n["converged"],
-    "step-too-small": lambda n, at: n["acceptance"] > 0.95 and n["R-hat"].max() > 2,
+    "step-too-small": lambda n, at: (
+        n["acceptance"] > 0.95 and n["R-hat"].max() > 2 and at(step_size=1.5)["converged"]
+    ),
     "bad-start": lambda n, at: not n["converged"] and n["mean"].sum() < at(warmup=1000)["mean"].sum() - 1,
     "hmc": lambda n, at: n["converged"] and n["accepted"] > 55 and n["longest route"] == 11,
     "divergence": lambda n, at: n["divergences"] > 1000 and at(step_size=0.3)["divergences"] == 0,
@@ -99,7 +110,7 @@ LESSONS = {
     "scoreboard": lambda n, at: (
         n["map mean error"] > n["laplace mean error"] > n["vi-full mean error"] > n["mcmc mean error"]
     ),
-    "outlier": lambda n, at: turn(at("laplace", view="posterior")["mean"], np.ones(2)) > 30,
+    "outlier": lambda n, at: turn(n["MAP weights"], at(points=without_the_outlier())["MAP weights"]) > 30,
     "features": lambda n, at: (
         len(n["mean"]) == 17
         and at("data", view="splits")["test accuracy"]

@@ -10,4 +10,6 @@ PAGE = Page(
     (averaging.QUESTION, rules.QUESTION, labels.QUESTION),
     script.script,
     uses_shared_data=False,
+    about="A 2019 note by Bob Carpenter claims that averaging predictions over the posterior (“full Bayes”) "
+    "beats plugging in its mode or mean.",
 )

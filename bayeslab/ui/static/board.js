@@ -5,6 +5,7 @@ import { Chart } from "./chart.js";
 import { element, loadPlotly, loadStyles } from "./dom.js";
 import { Film } from "./film.js";
 import "./history.js";
+import "./tour.js";
 import { table } from "./table.js";
 
 const LETTERS = "abcdefghijkl";
@@ -60,7 +61,7 @@ class Board {
     this.theme = readTheme(this.root);
     const { ack, board } = parse(this.component.data, this.theme.dark);
     const kinds = board.panels.map((panel) => (panel.table ? panel.table.rows.length : "chart"));
-    const shape = JSON.stringify([board.name, board.grid, kinds, this.theme.size]);
+    const shape = JSON.stringify([board.name, new URLSearchParams(location.search).get("stop"), board.grid, kinds, this.theme.size]);
     const stale = ack < this.waitingFor && ack >= this.ack && shape === this.shape;
     this.ack = ack;
     if (stale) return;
@@ -152,6 +153,7 @@ export default async function (component) {
     parent.textContent = "The charts could not be loaded. Check the connection, and reload the page.";
     return;
   }
+  if (!parent.isConnected) return;
   if (!boards.get(parent)?.root.isConnected) boards.set(parent, new Board(parent));
   boards.get(parent).update(component);
 }

@@ -1,6 +1,6 @@
 // One chart on the board. Its title, legend and colour key are HTML, which wraps and costs Plotly no time.
 
-import { heldRanges } from "./axes.js";
+import { heldRanges, tickLength } from "./axes.js";
 import { drawClouds, withoutClouds } from "./clouds.js";
 import { button, element, unescaped } from "./dom.js";
 import { atFrame } from "./film.js";
@@ -42,6 +42,7 @@ export class Chart {
     this.animated = figure.data.some((trace) => trace.meta?.film);
     this.title.textContent = unescaped(title.text);
     this.root.classList.toggle("lab-untitled", !title.text);
+    this.root.classList.toggle("lab-compact", Boolean(meta.compact));
     this.frame.ariaLabel = `${this.title.textContent}. ${meta.alt}`;
     this.legend.replaceChildren(...legend(figure.data));
     const Kind = !meta.touch ? null : meta.touch.place ? Placer : Editor;
@@ -78,11 +79,10 @@ export class Chart {
     const { theme } = this.board;
     const { clientWidth: width, clientHeight: height } = this.frame;
     if (!width) return;
-    const digits = Math.max(...(this.ranges[1] ?? [0]).map(Math.abs)) >= 1000 || this.figure.layout.yaxis.type === "log" ? 4.8 : this.figure.layout.yaxis.scaleanchor ? 3.4 : 4.2;
     const layout = {
       ...this.layout(theme),
       ...{ width, height, showlegend: false, paper_bgcolor: "rgba(0,0,0,0)", plot_bgcolor: "rgba(0,0,0,0)" },
-      margin: { l: digits * theme.size, r: 10, t: 7, b: 3 * theme.size },
+      margin: { l: (1.9 + 0.55 * tickLength(this.figure.layout.yaxis, (this.zoom ?? this.ranges)[1])) * theme.size, r: 10, t: 7, b: 3 * theme.size },
       dragmode: fingers.matches ? false : "zoom",
       hovermode: this.touch ? false : "closest",
     };
@@ -115,7 +115,7 @@ export class Chart {
     const layout = { ...this.layout({ ...theme, font: "Arial, sans-serif", size: 15 }), title: { text: title.text }, paper_bgcolor: theme.paper, plot_bgcolor: theme.paper };
     layout.legend = { orientation: "h", y: -0.14 };
     const options = { format, filename: `${spec.name}-${this.index + 1}`, width: 800, height: yaxis.scaleanchor ? 780 : 560, scale: format === "png" ? 2 : 1 };
-    Plotly.downloadImage({ data: this.traces(), layout }, options);
+    Plotly.downloadImage({ data: this.traces().map((trace) => ({ ...trace, showlegend: Boolean(trace.name), showscale: Boolean(trace.colorbar?.title.text) })), layout }, options);
   }
 
   remove() {

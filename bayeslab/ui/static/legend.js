@@ -17,7 +17,7 @@ function swatch(trace) {
     node.style.borderColor = trace.line?.color ?? trace.marker.color;
   } else {
     node.className = "lab-line";
-    node.style.borderTop = `${Math.max(2, Math.min(3, trace.line.width))}px ${DASHES[trace.line.dash] ?? "solid"} ${trace.line.color}`;
+    node.style.borderTop = `${Math.max(1, Math.min(3, Math.round(trace.line.width)))}px ${DASHES[trace.line.dash] ?? "solid"} ${trace.line.color}`;
   }
   return node;
 }

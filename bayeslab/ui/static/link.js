@@ -2,6 +2,7 @@
 
 import { button, loadPlotly, loadStyles } from "./dom.js";
 import "./history.js";
+import "./tour.js";
 
 async function copy(text) {
   try {
