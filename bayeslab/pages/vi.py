@@ -1,22 +1,17 @@
 """The VI page: a Gaussian q, moved and stretched until its ELBO is as high as it can be."""
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from bayeslab.analysis.approximations import kl_to_posterior
 from bayeslab.analysis.densities import SHARES, ellipse
 from bayeslab.figures import palette
 from bayeslab.figures.densities import marginal_figure, normal_curve
 from bayeslab.figures.spec import (
-    Figure,
     around,
     axis,
     categories,
-    changing,
     dots,
     figure,
-    frame_steps,
-    growing,
     guide,
     line,
     table,
@@ -24,117 +19,16 @@ from bayeslab.figures.spec import (
 from bayeslab.inference import elbo, variational
 from bayeslab.lab.lab import Lab
 from bayeslab.pages import notation
+from bayeslab.pages.elbo_climb import FAMILIES, climb, fit_warnings, over_truth, true_evidence, vi_fits
 from bayeslab.pages.page import TRENDS, Answer, Page, Question, Shown, View, show, small, trend
 from bayeslab.pages.pictures import Pictures, plus_minus
 from bayeslab.pages.script import fit_call, say, script, star_lines, star_numbers
-from bayeslab.predictive import Gaussian
-from bayeslab.result import Fit
 
-_FAMILIES = {"diag": ("vi-diag",), "full": ("vi-full",), "both": ("vi-diag", "vi-full")}
 _ESTIMATES = 80
 
 
-def _fits(lab: Lab) -> dict[str, Fit]:
-    return {name: lab.fit(name, **lab.vi_options()) for name in _FAMILIES[lab.settings.family]}
-
-
-def _warnings(lab: Lab, fits: dict[str, Fit]) -> list[str]:
-    return [f"{lab.label(name)}: {warning}" for name, fit in fits.items() for warning in fit.warnings]
-
-
-def _evidence(lab: Lab) -> float | None:
-    return None if lab.truth is None else lab.truth.log_evidence
-
-
-def _over_truth(draw: Pictures, fits: dict[str, Fit]) -> Figure:
-    space = draw.uncrowded
-    rings = [
-        space.gaussian(fit.gaussian, palette.METHODS[name], draw.lab.label(name))
-        for name, fit in fits.items()
-    ]
-    return space.figure(
-        "Weight space", [*space.posterior(), *rings], "Each q's ellipses over the true posterior."
-    )
-
-
-def _squeezed(values: ArrayLike) -> np.ndarray:
-    """A log scale for numbers at or below zero. The ELBO starts far below where it ends."""
-    return -np.log1p(np.abs(values))
-
-
-def climb(lab: Lab) -> Shown:
-    draw, fits, evidence = Pictures(lab), _fits(lab), _evidence(lab)
-    space, steps = draw.uncrowded, frame_steps(max(len(fit.details.kl) for fit in fits.values()) - 1, 36)
-    x, ends = np.array(steps) + 1, range(1, len(steps) + 1)
-    rings, boundaries, curves, last, lowest = [], [], [], [], -1.0
-    for name, fit in fits.items():
-        colour, history = palette.METHODS[name], fit.details
-        at = np.minimum(steps, len(history.kl) - 1)
-        qs, stack = [history.q(step) for step in at], Gaussian(history.mean[at], history.L[at])
-        rings.append(changing(list(space.rings(stack)), colour, lab.label(name), width=2))
-        draws = np.array([q.sample(8 if lab.size <= 3 else 3, lab.settings.seed) for q in qs])
-        lines = draw.data.moving_boundaries(draws)
-        boundaries.append(changing(lines, colour, width=1.2, opacity=0.7))
-        likelihood, kl = np.array([elbo.elbo_terms(*q, lab.model.problem) for q in qs]).T
-        curves += [
-            growing(line(x, _squeezed(likelihood - kl), colour, width=3), ends),
-            growing(line(x, _squeezed(likelihood), colour, width=1.5, dash="dot"), ends),
-            growing(line(x, _squeezed(-kl), colour, width=1.5, dash="dashdot"), ends),
-        ]
-        last.append(likelihood[-1] - kl[-1])
-        lowest = min(lowest, likelihood[0], last[-1])
-    weights = space.figure(
-        "Weight space", [*space.posterior(), *rings], "q starts as the prior and closes on the posterior."
-    )
-    inputs = draw.data.figure(
-        "Boundaries drawn from q", [*boundaries, *draw.points()], "Boundaries drawn from q at each step."
-    )
-    styles = {"ELBO": "solid", "E[log likelihood]": "dot", "−KL to the prior": "dashdot"}
-    curves += [line([], [], palette.GREY, name, dash=dash) for name, dash in styles.items()]
-    if evidence is not None:
-        curves.append(
-            line(
-                x[[0, -1]],
-                [_squeezed(evidence)] * 2,
-                palette.INK,
-                "true log evidence",
-                width=1.5,
-                dash="dash",
-                hoverinfo="skip",
-            )
-        )
-    alt = f"The ELBO climbs to {' and '.join(map(show, last))}."
-    ticks = [0, *(-mark * 10**power for power in range(9) for mark in (1, 3))]
-    labels: dict = {
-        "tickvals": _squeezed(ticks).tolist(),
-        "ticktext": [show(t, 0) if t > -1000 else f"−{-t // 1000:,}k" for t in ticks],
-    }
-    y = axis("nats, on a log scale", around(_squeezed([lowest, 0]), margin=0.04), **labels)
-    progress = figure(
-        "The ELBO and its two terms",
-        curves,
-        axis("step", (1, max(x[-1], 2)), log=True),
-        y,
-        alt,
-        hold=draw.hold,
-    )
-    reached = " and ".join(
-        f"**{show(value)}** ({lab.label(name)})" for name, value in zip(fits, last, strict=True)
-    )
-    caption = (
-        "**Press play.** q starts as the prior, and trades distance from it for fit to the data. The ELBO "
-        f"ends at {reached}"
-    )
-    caption += "." if evidence is None else f". It can never pass the log evidence, **{show(evidence)}**."
-    numbers = {f"{name} ELBO": fit.elbo for name, fit in fits.items()} | {"log evidence": evidence}
-    frames = [f"step {step:,}" for step in steps]
-    return Shown(
-        [weights, inputs, progress], caption, numbers=numbers, warnings=_warnings(lab, fits), frames=frames
-    )
-
-
 def predictions(lab: Lab) -> Shown:
-    draw, fits = Pictures(lab), _fits(lab)
+    draw, fits = Pictures(lab), vi_fits(lab)
     numbers: dict[str, float] = {}
     qs, panels = {name: fit.posterior for name, fit in fits.items()}, []
     for name, q in qs.items():
@@ -151,13 +45,13 @@ def predictions(lab: Lab) -> Shown:
         grid,
         rows,
         numbers,
-        _warnings(lab, fits),
+        fit_warnings(lab, fits),
     )
 
 
 def gap(lab: Lab) -> Shown:
-    draw, evidence, problem = Pictures(lab), _evidence(lab), lab.model.problem
-    fits = _fits(lab) | {"laplace": lab.tuned("laplace")}
+    draw, evidence, problem = Pictures(lab), true_evidence(lab), lab.model.problem
+    fits = vi_fits(lab) | {"laplace": lab.tuned("laplace")}
     bounds = {name: elbo.elbo(fit.gaussian, problem) for name, fit in fits.items()}
     traces, rows = [], []
     numbers: dict[str, float] = {}
@@ -194,17 +88,17 @@ def gap(lab: Lab) -> Shown:
     )
     figures = table("", head, rows, colours=[palette.METHODS[name] for name in fits])
     return Shown(
-        [_over_truth(draw, fits), gaps, figures], caption, "ab/ac", (0.7, 0), numbers, _warnings(lab, fits)
+        [over_truth(draw, fits), gaps, figures], caption, "ab/ac", (0.7, 0), numbers, fit_warnings(lab, fits)
     )
 
 
 def _estimates(lab: Lab, samples: int) -> np.ndarray:
-    q = lab.tuned(_FAMILIES[lab.settings.family][-1]).gaussian
+    q = lab.tuned(FAMILIES[lab.settings.family][-1]).gaussian
     return variational.elbo_estimates(lab.model.problem, q, samples, _ESTIMATES, lab.settings.seed + samples)
 
 
 def noise(lab: Lab) -> Shown:
-    s, name = lab.settings, _FAMILIES[lab.settings.family][-1]
+    s, name = lab.settings, FAMILIES[lab.settings.family][-1]
     colour, fit, best = palette.METHODS[name], lab.fit(name, **lab.vi_options()), lab.tuned(name).elbo or 0.0
     sizes = sorted({1, 10, 100, s.samples})
     estimates = [_estimates(lab, size) for size in sizes]
@@ -216,7 +110,7 @@ def noise(lab: Lab) -> Shown:
         dots(i + jitter, values, colour if size == s.samples else palette.GREY, size=5, opacity=0.75)
         for i, (size, values) in enumerate(zip(sizes, estimates, strict=True))
     ]
-    y = axis("estimate of the ELBO", (best - 4 * sds[0], best + 2 * sds[0]))
+    y = axis("estimate of the ELBO", around([best - 4 * sds[0], best + 2 * sds[0]], margin=0))
     x = categories(
         "samples per step S", [f"{size} (sd {small(sd)})" for size, sd in zip(sizes, sds, strict=True)]
     )
@@ -246,7 +140,7 @@ def noise(lab: Lab) -> Shown:
         "pass the log evidence, though the ELBO cannot."
     )
     return Shown(
-        [strips, run], caption, numbers={"samples": sizes, "sd": sds}, warnings=_warnings(lab, {name: fit})
+        [strips, run], caption, numbers={"samples": sizes, "sd": sds}, warnings=fit_warnings(lab, {name: fit})
     )
 
 
@@ -257,7 +151,7 @@ def _width_ratio(lab: Lab) -> float:
 
 
 def shrink(lab: Lab) -> Shown:
-    draw, fits, (i, j) = Pictures(lab), {name: lab.tuned(name) for name in _FAMILIES["both"]}, lab.pair
+    draw, fits, (i, j) = Pictures(lab), {name: lab.tuned(name) for name in FAMILIES["both"]}, lab.pair
     curves = [
         normal_curve(fit.mean[i], fit.cov[i, i], palette.METHODS[name], lab.label(name))
         for name, fit in fits.items()
@@ -275,7 +169,9 @@ def shrink(lab: Lab) -> Shown:
         f"{'the true one' if lab.truth else 'the full q’s'}."
     )
     numbers = {"correlation": correlation, "width ratio": ratio}
-    return Shown([_over_truth(draw, fits), marginal], caption, numbers=numbers, warnings=_warnings(lab, fits))
+    return Shown(
+        [over_truth(draw, fits), marginal], caption, numbers=numbers, warnings=fit_warnings(lab, fits)
+    )
 
 
 def _too_narrow(lab: Lab) -> Answer:
@@ -297,7 +193,7 @@ def _more_samples(lab: Lab) -> Answer:
 
 def _script(lab: Lab) -> str:
     body = []
-    for name in _FAMILIES[lab.settings.family]:
+    for name in FAMILIES[lab.settings.family]:
         body += [
             f"fit = {fit_call(name, lab.vi_options())}",
             say(f"{name} ELBO", "fit.elbo"),

@@ -5,6 +5,8 @@ import pytest
 
 from tests.browser.driver import Visitor, serving
 
+SCREEN = {"width": 1366, "height": 768}
+
 
 @pytest.fixture(scope="session")
 def browser():
@@ -23,18 +25,25 @@ def server(browser):
         yield address
 
 
+@pytest.fixture(scope="session")
+def usual_browser(browser):
+    """Tabs that need nothing special share one profile, so that the scripts are fetched and compiled once."""
+    return browser.new_context(viewport=SCREEN)
+
+
 @pytest.fixture
-def visit(browser, request):
+def visit(browser, usual_browser, request):
     """`visit(link)` opens a new visitor's tab, on the shared server unless `address` is another."""
     visitors = []
 
     def open_tab(link, address=None, **context):
-        page = browser.new_context(**{"viewport": {"width": 1366, "height": 768}, **context}).new_page()
+        own = address or context
+        page = browser.new_page(**{"viewport": SCREEN, **context}) if own else usual_browser.new_page()
         visitors.append(Visitor(page, address or request.getfixturevalue("server")))
         return visitors[-1].open(link)
 
     yield open_tab
     for visitor in visitors:
         apologies = visitor.page.get_by_text("Something went wrong").count()
-        visitor.page.context.close()
+        visitor.page.close()
         assert (visitor.errors, apologies) == ([], 0)

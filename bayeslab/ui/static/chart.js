@@ -82,7 +82,7 @@ export class Chart {
     const layout = {
       ...this.layout(theme),
       ...{ width, height, showlegend: false, paper_bgcolor: "rgba(0,0,0,0)", plot_bgcolor: "rgba(0,0,0,0)" },
-      margin: { l: (1.9 + 0.55 * tickLength(this.figure.layout.yaxis, (this.zoom ?? this.ranges)[1])) * theme.size, r: 10, t: 7, b: 3 * theme.size },
+      margin: { l: (1.9 + 0.55 * tickLength(this.figure.layout.yaxis, (this.zoom ?? this.ranges)[1])) * theme.size, r: 10, t: 7, b: 3.35 * theme.size },
       dragmode: fingers.matches ? false : "zoom",
       hovermode: this.touch ? false : "closest",
     };
