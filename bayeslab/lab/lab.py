@@ -31,6 +31,7 @@ _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 class Lab:
     def __init__(self, settings: Settings, cache: Cache) -> None:
         self.settings, self.cache = settings, cache
+        self._asked_for_truth = False
         self._key = tuple(getattr(settings, key) for key in MODEL_KEYS)
 
     def but(self, **changes: Any) -> "Lab":
@@ -85,7 +86,17 @@ class Lab:
                 f"With {self.size} weights the posterior cannot be integrated exactly. The sidebar can run "
                 "a long NUTS reference in its place."
             )
+        elif self.size > MOST_WEIGHTS:
+            notes.append(
+                f"With {self.size} weights, “true” here means a long NUTS run, not an exact integral."
+            )
         return tuple(notes)
+
+    @property
+    def truth_warnings(self) -> list[str]:
+        """What is wrong with the truth, if a view has drawn on it."""
+        warnings = self.tuned("exact").warnings if self._asked_for_truth else []
+        return [f"{self.label('exact')}: {warning}" for warning in warnings]
 
     @property
     def held_out_warnings(self) -> list[str]:
@@ -157,6 +168,7 @@ class Lab:
     def tuned(self, name: str) -> Fit:
         if name == "exact":
             self.require_truth()
+            self._asked_for_truth = True
         method, options = self.call(name)
         return self.fit(method, **options)
 

@@ -73,6 +73,8 @@ def draw(
 
     def compute() -> Drawn:
         shown = view.draw(lab)
+        unsaid = [words for words in lab.truth_warnings if words.partition(": ")[2] not in shown.warnings]
+        shown = replace(shown, warnings=[*shown.warnings, *unsaid])
         return Drawn(serialise(name, shown, lab.notes if page.uses_shared_data else ()), tuple(shown.formula))
 
     return lab.cache.get(

@@ -4,7 +4,7 @@ import json
 import sys
 from dataclasses import fields, replace
 from functools import cache
-from urllib.parse import parse_qsl
+from urllib.parse import parse_qsl, urlencode
 
 import numpy as np
 import plotly.graph_objects as go
@@ -19,6 +19,7 @@ from bayeslab.lab.lab import Lab
 from bayeslab.lab.links import read_link
 from bayeslab.lab.settings import CONTROLS, Settings
 from bayeslab.lab.study_settings import StudySettings
+from bayeslab.pages import tour
 from bayeslab.pages.full_bayes import PAGE
 from bayeslab.study import experiment, jobs, note
 from bayeslab.study.simulation import simulate
@@ -74,8 +75,12 @@ def cells(panel):
 # The lessons of the tour's stops
 
 
+def at(stop, **changes):
+    return urlencode(tour.find(stop).query | changes)
+
+
 def test_averaging_beats_single_draws_and_map_catches_up_with_more_data():
-    few, many = before("view=averaging").numbers, before("view=averaging&small_n=512").numbers
+    few, many = before(at("why-average")).numbers, before(at("why-average", small_n=512)).numbers
     bayes, point, mean = (f"{name} loss on one data set" for name in ("Full Bayes", "MAP", "Posterior mean"))
     assert few[bayes] + 0.03 < few[point] < few[mean] < few["mean loss of a draw"]
     assert few["draws that lose more than full Bayes"] > 0.95
@@ -84,7 +89,7 @@ def test_averaging_beats_single_draws_and_map_catches_up_with_more_data():
 
 
 def test_exaggerating_costs_log_loss_and_saves_absolute_loss():
-    found = before("view=proper").numbers
+    found = before(at("proper-scores")).numbers
     assert found["log loss of your forecast"] == pytest.approx(-0.7 * np.log(0.9) - 0.3 * np.log(0.1))
     assert found["log loss of your forecast"] > found["log loss of the truth"]
     assert found["absolute loss of your forecast"] == pytest.approx(0.34)
@@ -92,7 +97,7 @@ def test_exaggerating_costs_log_loss_and_saves_absolute_loss():
 
 
 def test_at_the_notes_settings_full_bayes_beats_point_estimates_but_not_laplace():
-    shown = after("view=experiment&repeats=10")
+    shown = after(at("carpenters-experiment"))
     gap = shown.numbers
     assert gap["posterior-mean - bayes"] > gap["map - bayes"] > 4 * gap["map - bayes, standard error"]
     assert gap["laplace - bayes"] < -4 * gap["laplace - bayes, standard error"]
@@ -103,14 +108,14 @@ def test_at_the_notes_settings_full_bayes_beats_point_estimates_but_not_laplace(
 
 
 def test_the_margin_vanishes_under_a_tight_right_prior():
-    wide = after("view=experiment&repeats=10").numbers
-    tight = after("view=experiment&repeats=10&study_prior_sd=0.5").numbers
+    wide = after(at("carpenters-experiment")).numbers
+    tight = after(at("margin-vanishes")).numbers
     assert abs(tight["map - bayes"]) < min(0.005, wide["map - bayes"] / 10)
     assert all(tight[f"{name} log_loss"] < wide[f"{name} log_loss"] for name in experiment.METHODS[:-1])
 
 
 def test_the_sweeps_gap_is_where_points_are_few():
-    shown = after("view=sweep&sweep_repeats=2", lambda unit: unit.settings.k <= 8)  # The rest are slow.
+    shown = after(at("where-averaging-pays"), lambda unit: unit.settings.k <= 8)  # The rest are slow.
     assert shown.numbers["gap with one point or fewer per predictor"] > 0.1
     assert abs(shown.numbers["gap with 16 or more points per predictor"]) < 0.005
     assert cells(shown.panels[0])[-1] == "<b>–</b><br>his 0.20"  # It has not run, so it has no result.
@@ -121,12 +126,12 @@ def test_soft_labels_lead_tenfold_and_by_less_when_noisy():
         found = after(link).numbers
         return found["sampled mean weight error"] / found["soft mean weight error"]
 
-    assert 8 < lead("view=labels") < 13
-    assert 1 < lead("view=labels&soft_noise=2") < 4
+    assert 8 < lead(at("soft-labels")) < 13
+    assert 1 < lead(at("soft-labels", soft_noise=2)) < 4
 
 
 def test_only_the_prior_holds_back_thresholded_weights():
-    usual, wide = (before(f"view=thresholding{more}").numbers for more in ("", "&study_prior_sd=10"))
+    usual, wide = (before(at("thresholded-labels", **more)).numbers for more in ({}, {"study_prior_sd": 10}))
     assert wide["sampled length"] == pytest.approx(usual["sampled length"], rel=0.02)
     assert wide["thresholded length"] > 2 * usual["thresholded length"] > 10 * usual["truth length"]
     assert wide["thresholded test loss"] > usual["thresholded test loss"] > usual["sampled test loss"]

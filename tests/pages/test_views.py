@@ -9,10 +9,12 @@ import plotly.graph_objects as go
 import pytest
 
 from bayeslab import InputError
+from bayeslab.lab.cache import MB, Cache
 from bayeslab.lab.controls import Choice, Number, Switch
-from bayeslab.lab.settings import CONTROLS, DATASETS
+from bayeslab.lab.lab import Lab
+from bayeslab.lab.settings import CONTROLS, DATASETS, Settings
 from bayeslab.pages import PAGES
-from bayeslab.ui.drawing import serialise
+from bayeslab.ui.drawing import draw, serialise
 from bayeslab.ui.self_study import source
 from tests.pages.helpers import LECTURE, lab_at, shown_at
 
@@ -169,6 +171,15 @@ def test_the_long_reference_is_labelled_and_runs_only_when_asked_for():
     shown = shown_at(f"laplace?{query}&reference=true")
     assert "NUTS reference" in json.dumps(shown.panels[0])
     assert "Exact" not in json.dumps(shown.panels[0])
+    assert "long NUTS run" in lab_at(f"{query}&reference=true").notes[0]
+
+
+def test_a_truth_that_cannot_be_trusted_says_so_wherever_it_is_drawn(monkeypatch):
+    monkeypatch.setattr("bayeslab.inference.exact.grid_warnings", lambda grid: ["Too sharp."])
+    cache = Cache(10 * MB)
+    for slug, expected in (("laplace", 1), ("", 1), ("compare", 1), ("calibration", 0)):
+        board = json.loads(draw(PAGES[slug], PAGES[slug].views[0], Lab(Settings(), cache)).board)
+        assert sum("Too sharp." in warning for warning in board["warnings"]) == expected
 
 
 def test_compared_methods_share_their_axes_and_colour_scale():
