@@ -31,11 +31,16 @@ def chain_fit(lab: Lab) -> Fit:
 
 def verdict(run: mcmc.Chains) -> str:
     report = run.diagnostics
-    tuned = "" if run.plan.step_size else f" Self-tuned to steps of {run.step_size:.2g} posterior sd."
+    fewest = np.fmin(report.ess_bulk, report.ess_tail).min()
+    tuned = (
+        ""
+        if run.plan.step_size or not run.plan.warmup
+        else f" Self-tuned to steps of {run.step_size:.2g} posterior sd."
+    )
     word = "Converged" if report.converged and not run.divergences else "Not to be trusted"
     return (
         f"**{word}.** R-hat is {show(report.rhat.max(), 3)}, and the {run.draws[..., 0].size:,} draws are "
-        f"worth **{show(report.ess_bulk.min(), 0)}** independent ones. {run.acceptance:.0%} of proposals "
+        f"worth **{show(fewest, 0)}** independent ones. {run.acceptance:.0%} of proposals "
         f"are accepted, with {count(run.divergences, 'divergence')}.{tuned}"
     )
 

@@ -72,7 +72,7 @@ def climb(lab: Lab) -> Shown:
             growing(line(x, _squeezed(-kl), colour, width=1.5, dash="dashdot"), ends),
         ]
         last.append(likelihood[-1] - kl[-1])
-        lowest = min(lowest, likelihood[0], last[-1])
+        lowest = min(lowest, (likelihood - kl).min())
     weights = space.figure(
         "Weight space", [*space.posterior(), *rings], "q starts as the prior and closes on the posterior."
     )

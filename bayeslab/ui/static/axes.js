@@ -37,6 +37,6 @@ export function heldRanges(view, { meta, xaxis, yaxis }) {
 export function tickLength(axis, range) {
   if (axis.type === "log" || axis.ticktext || axis.tickformat) return 4.4;
   const decimals = Math.max(0, -Math.floor(Math.log10(Math.abs(length(range)) / 6)));
-  const digits = Math.min(5, Math.floor(Math.log10(Math.max(1, ...range.map(Math.abs)))) + 1);
+  const digits = Math.min(7, Math.floor(Math.log10(Math.max(1, ...range.map(Math.abs)))) + 1);
   return Math.max(axis.scaleanchor ? 2.7 : 4.4, digits + Math.min(decimals, 6) + (decimals > 0) / 2 + (Math.min(...range) < 0));
 }

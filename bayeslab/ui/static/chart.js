@@ -62,7 +62,7 @@ export class Chart {
     const { layout } = this.figure;
     const [xRange, yRange] = this.zoom ?? this.ranges;
     const axis = (own, range) => ({
-      ...{ gridcolor: GRID, zeroline: false, zerolinecolor: RULE, linecolor: RULE, showline: true, mirror: Boolean(layout.yaxis.scaleanchor) },
+      ...{ exponentformat: "e", gridcolor: GRID, zeroline: false, zerolinecolor: RULE, linecolor: RULE, showline: true, mirror: Boolean(layout.yaxis.scaleanchor) },
       ...own,
       ...(range && { range: [...range] }),
       title: { ...own.title, standoff: 5, font: { size: theme.size + 1 } },
