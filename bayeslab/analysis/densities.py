@@ -21,11 +21,8 @@ class Density(NamedTuple):
     log_density: Floats
     mass: Floats
 
-    def level(self, share: float) -> float:
-        """The log density whose contour holds this share of the mass."""
-        return float(self.levels((share,))[0])
-
     def levels(self, shares: tuple[float, ...]) -> Floats:
+        """The log densities whose contours hold these shares of the mass."""
         # Each cell's mass is spread evenly over the range that the log density takes across it.
         slopes = [np.gradient(self.log_density, axis=axis) for axis in range(self.mass.ndim)]
         heavy = self.mass > 1e-9

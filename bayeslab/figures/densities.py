@@ -8,7 +8,7 @@ import numpy as np
 from bayeslab.analysis.densities import Density
 from bayeslab.arrays import Floats
 from bayeslab.figures import palette
-from bayeslab.figures.spec import Figure, Range, area, axis, figure, line
+from bayeslab.figures.spec import Figure, Range, area, axis, figure, line, stepped
 
 
 class Curve(NamedTuple):
@@ -26,7 +26,7 @@ def normal_curve(mean: float, variance: float, colour: str, name: str) -> Curve:
 def histogram_curve(draws: Floats, span: Range, colour: str, name: str | None, bins: int = 24) -> Curve:
     """A histogram's outline. Draws outside the span still count towards the total."""
     counts, edges = np.histogram(draws, bins, span)
-    return Curve(np.repeat(edges, 2)[1:-1], np.repeat(counts / len(draws) / np.diff(edges), 2), colour, name)
+    return Curve(*stepped(edges, counts / len(draws) / np.diff(edges)), colour, name)
 
 
 def marginal_figure(

@@ -105,6 +105,11 @@ def guide(x: Sequence[float], y: Sequence[float], name: str | None = None, colou
     return line(x, y, colour, name, width=1.5, dash="dash")
 
 
+def stepped(edges: Floats, heights: Floats) -> tuple[Floats, Floats]:
+    """The x and y of a histogram's outline."""
+    return np.repeat(edges, 2)[1:-1], np.repeat(heights, 2)
+
+
 def joined(pieces: Iterable[Floats]) -> Floats:
     """Many lines as one, with a gap after each. One trace draws much quicker than many."""
     gap = np.full((1, 2), np.nan)

@@ -19,6 +19,7 @@ from bayeslab.figures.spec import (
     guide,
     line,
     pack,
+    stepped,
     text,
 )
 from bayeslab.study.summary import margin
@@ -92,7 +93,7 @@ def covariance_picture(matrix: Floats, alt: str) -> Figure:
 
 def histogram(values: Floats, edges: Floats) -> tuple[Floats, Floats]:
     """The outline of the share of the values in each bin. Those beyond the edges count, but are not drawn."""
-    return np.repeat(edges, 2)[1:-1], np.repeat(np.histogram(values, edges)[0] / len(values), 2)
+    return stepped(edges, np.histogram(values, edges)[0] / len(values))
 
 
 def labelled_cells(

@@ -46,7 +46,6 @@ def _compressing(app: "ASGIApp", prefix: str) -> "ASGIApp":
 def serve(listener: socket.socket, base: str) -> None:
     """Serve until SIGINT or SIGTERM."""
     import uvicorn
-    from starlette.formparsers import MultiPartParser
     from streamlit import config
 
     from bayeslab.ui.server import create_app
@@ -56,8 +55,6 @@ def serve(listener: socket.socket, base: str) -> None:
     if not proxied:
         options |= {"server.address": address[0], "server.port": address[1]}
     app = create_app(options)
-    # An upload over 1 MB would otherwise pass through a temporary file.
-    MultiPartParser.spool_max_size = (config.get_option("server.maxUploadSize") + 1) * 2**20
     ping = int(config.get_option("server.websocketPingInterval") or _PING_SECONDS)
     settings = uvicorn.Config(
         _compressing(app, f"{base}/static/") if proxied else app,

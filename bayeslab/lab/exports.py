@@ -13,7 +13,7 @@ from scipy.special import expit
 
 from bayeslab.data.generators import SPLITS
 from bayeslab.evaluation import scores
-from bayeslab.evaluation.calibration import ece, fit_temperature
+from bayeslab.evaluation.calibration import ece
 from bayeslab.evaluation.classification import ClassificationReport, classification_report, roc_curve
 from bayeslab.lab.lab import Lab
 from bayeslab.lab.settings import SAMPLERS
@@ -39,13 +39,11 @@ def results(lab: Lab, page: str) -> list[Result]:
     if page == "map":
         return [Result(lab.label("map"), lab.fit("map", **lab.optimiser_options()))]
     if page == "vi":
-        names = [f"vi-{family}" for family in ("diag", "full") if s.family in (family, "both")]
-        return [Result(lab.label(name), lab.fit(name, **lab.vi_options())) for name in names]
+        return [Result(lab.label(name), fit) for name, fit in lab.vi_fits().items()]
     if page == "mcmc":
         return [Result(SAMPLERS[s.sampler], lab.fit(s.sampler, **lab.sampler_options()))]
     if page == "calibration":
-        logits, objective = lab.test_logits(s.method, "validation"), s.objective.replace("-", "_")
-        fitted = fit_temperature(lab.data.validation.y, logits, objective, s.bins).temperature
+        fitted = lab.fitted_temperature().temperature
         temperatures = tuple(dict.fromkeys((1.0, s.temperature, float(fitted))))
         return [Result(lab.label(s.method), lab.tuned(s.method), temperatures)]
     best = "exact" if lab.has_truth else "laplace"
@@ -102,8 +100,7 @@ def draws_csv(lab: Lab, shown: Sequence[Result]) -> bytes:
         for c, chain in enumerate(chains(result.fit), 1)
         for d, w in enumerate(chain, 1)
     )
-    first = 0 if lab.settings.intercept else 1
-    return _csv(["method", "chain", "draw", *(f"w{first + i}" for i in range(lab.size))], rows)
+    return _csv(["method", "chain", "draw", *(f"w{number}" for number in lab.weight_numbers)], rows)
 
 
 def _forecasts(lab: Lab, shown: Sequence[Result]) -> Iterator[tuple[Result, float, np.ndarray]]:

@@ -13,6 +13,7 @@ from bayeslab.analysis.densities import Density, density_of_draws, marginal
 from bayeslab.arrays import Floats
 from bayeslab.compiled import log_joint_at
 from bayeslab.errors import InputError
+from bayeslab.evaluation.calibration import TemperatureFit, fit_temperature
 from bayeslab.features import Features
 from bayeslab.fitting import Model
 from bayeslab.inference.exact import MOST_WEIGHTS
@@ -25,6 +26,7 @@ from bayeslab.result import Fit
 T = TypeVar("T")
 BAD_START = -4.0
 REFERENCE_DRAWS = 4000
+FAMILIES = {"diag": ("vi-diag",), "full": ("vi-full",), "both": ("vi-diag", "vi-full")}
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
@@ -112,14 +114,19 @@ class Lab:
         return self.features.size
 
     @property
-    def weight_names(self) -> list[str]:
+    def weight_numbers(self) -> range:
+        """The subscripts of the weights. The intercept is w₀, so without one they start at 1."""
         first = 0 if self.settings.intercept else 1
-        return [f"w{first + i}".translate(_SUBSCRIPTS) for i in range(self.size)]
+        return range(first, first + self.size)
+
+    @property
+    def weight_names(self) -> list[str]:
+        return [f"w{number}".translate(_SUBSCRIPTS) for number in self.weight_numbers]
 
     @property
     def pair(self) -> tuple[int, int]:
         """Where the two weights that are drawn stand in w: w₁ and w₂, unless two others have been chosen."""
-        first = 0 if self.settings.intercept else 1
+        first = self.weight_numbers[0]
         i, j = self.settings.across - first, self.settings.up - first
         return (i, j) if i != j and {i, j} <= set(range(self.size)) else (1 - first, 2 - first)
 
@@ -138,10 +145,13 @@ class Lab:
     # Fits
 
     def fit(self, method: str, **options: Any) -> Fit:
-        if method in ("hmc", "nuts") and "step_size" not in options:
-            dataset.check_sampling(self.data, self.model)
+        def compute() -> Fit:
+            if method in ("hmc", "nuts") and "step_size" not in options:
+                dataset.check_sampling(self.data, self.model)
+            return self.model.fit(method, self.settings.seed, **options)
+
         key = method, tuple((name, np.asarray(value).tobytes()) for name, value in options.items())
-        return self.remember(key, lambda: self.model.fit(method, self.settings.seed, **options))
+        return self.remember(key, compute)
 
     def call(self, name: str) -> tuple[str, dict[str, Any]]:
         """The method and options behind a name, for the pages that let every method tune itself."""
@@ -152,11 +162,7 @@ class Lab:
                 if exact
                 else ("nuts", {"draws": REFERENCE_DRAWS, "thin": 1})
             )
-        if name == "metropolis":
-            return name, {"thin": 2 * self.size + 2}
-        if name in ("mcmc", "hmc", "nuts"):
-            return ("hmc" if name == "mcmc" else name), {"thin": 1}
-        return name, {}
+        return ("hmc", {"thin": 1}) if name == "mcmc" else (name, {})
 
     def require_truth(self) -> None:
         if not self.has_truth:
@@ -226,6 +232,15 @@ class Lab:
             "steps": s.steps,
             "start": self.in_pair(s.start_x, s.start_y),
         }
+
+    def vi_fits(self) -> dict[str, Fit]:
+        return {name: self.fit(name, **self.vi_options()) for name in FAMILIES[self.settings.family]}
+
+    def fitted_temperature(self) -> TemperatureFit:
+        """The T that the validation points choose for the chosen method."""
+        s = self.settings
+        logits = self.test_logits(s.method, "validation")
+        return fit_temperature(self.data.validation.y, logits, s.objective.replace("-", "_"), s.bins)
 
     def vi_options(self) -> dict[str, Any]:
         s = self.settings

@@ -30,12 +30,6 @@ def _test(lab: Lab) -> tuple[np.ndarray, np.ndarray]:
     return lab.data.test.y, lab.test_logits(lab.settings.method)
 
 
-def _fitted(lab: Lab) -> TemperatureFit:
-    s = lab.settings
-    logits = lab.test_logits(s.method, "validation")
-    return fit_temperature(lab.data.validation.y, logits, s.objective.replace("-", "_"), s.bins)
-
-
 def _diagram(
     lab: Lab, title: str, temperature: float, kind: str = "confidence", named: bool = True
 ) -> list[Figure]:
@@ -108,7 +102,7 @@ def _bound_warning(fitted: TemperatureFit) -> list[str]:
 
 
 def rescaled(lab: Lab) -> Shown:
-    (y, logits), fitted = _test(lab), _fitted(lab)
+    (y, logits), fitted = _test(lab), lab.fitted_temperature()
     T = fitted.temperature
     errors, losses = [_ece(lab, t) for t in (1, T)], [log_loss_from_logits(y, logits / t) for t in (1, T)]
     accuracy = [classification_report(y, expit(logits / t)).accuracy for t in (1, T)]
@@ -204,7 +198,7 @@ def next_word(lab: Lab) -> Shown:
 
 
 def _warmer_or_colder(lab: Lab) -> Answer:
-    T = _fitted(lab).temperature
+    T = lab.fitted_temperature().temperature
     why = (
         f"It chooses T = {show(T)}. Above 1 softens an overconfident model, and below 1 sharpens an "
         "underconfident one."

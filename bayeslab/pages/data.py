@@ -59,11 +59,12 @@ def splits(lab: Lab) -> Shown:
         "seen."
     )
     if data.recipe is not None:
+        best = _best_accuracy(lab)
         caption += (
             " The shading is the true P(y=1|x). A classifier that knew it gets "
-            f"**{_best_accuracy(lab):.1%}** of these test points right, and on average nothing does better."
+            f"**{best:.1%}** of these test points right, and on average nothing does better."
         )
-        caption += " MAP is ahead here by luck." * (numbers["test accuracy"] > _best_accuracy(lab))
+        caption += " MAP is ahead here by luck." * (numbers["test accuracy"] > best)
     return Shown([*panels, counts], caption, "abc/ddd", (0.92, 0), numbers, lab.held_out_warnings)
 
 

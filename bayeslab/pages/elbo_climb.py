@@ -21,12 +21,6 @@ from bayeslab.pages.pictures import Pictures
 from bayeslab.predictive import Gaussian
 from bayeslab.result import Fit
 
-FAMILIES = {"diag": ("vi-diag",), "full": ("vi-full",), "both": ("vi-diag", "vi-full")}
-
-
-def vi_fits(lab: Lab) -> dict[str, Fit]:
-    return {name: lab.fit(name, **lab.vi_options()) for name in FAMILIES[lab.settings.family]}
-
 
 def fit_warnings(lab: Lab, fits: dict[str, Fit]) -> list[str]:
     return [f"{lab.label(name)}: {warning}" for name, fit in fits.items() for warning in fit.warnings]
@@ -53,7 +47,7 @@ def _squeezed(values: ArrayLike) -> np.ndarray:
 
 
 def climb(lab: Lab) -> Shown:
-    draw, fits, evidence = Pictures(lab), vi_fits(lab), true_evidence(lab)
+    draw, fits, evidence = Pictures(lab), lab.vi_fits(), true_evidence(lab)
     space, steps = draw.uncrowded, frame_steps(max(len(fit.details.kl) for fit in fits.values()) - 1, 36)
     x, ends = np.array(steps) + 1, range(1, len(steps) + 1)
     rings, boundaries, curves, last, lowest = [], [], [], [], -1.0

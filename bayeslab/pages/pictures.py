@@ -11,7 +11,7 @@ from bayeslab.analysis.predictions import smooth_histogram, thinned
 from bayeslab.arrays import Floats
 from bayeslab.figures import palette
 from bayeslab.figures.data_space import DataSpace
-from bayeslab.figures.spec import Figure, Trace, area, axis, figure, line, marks
+from bayeslab.figures.spec import Figure, Trace, area, axis, figure, line, marks, stepped
 from bayeslab.figures.weight_space import WeightSpace
 from bayeslab.lab.lab import Lab
 from bayeslab.lab.settings import CONTROLS
@@ -117,7 +117,7 @@ class Pictures:
             if name in spikes:
                 traces.append(line([mean, mean], [0, top], colour, words[-1]))
                 continue
-            steps = np.repeat(_EDGES, 2)[1:-1], np.repeat(masses[name], 2)
+            steps = stepped(_EDGES, masses[name])
             traces.append(area(*steps, colour, words[-1], alpha=0.3 / len(posteriors), width=2))
             traces.append(line([mean, mean], [0, top], colour, width=1.2, dash="dot"))
         x, y = axis("P(y★ = 1 | x★, w)", (-0.01, 1.01)), axis("mass", (0, top), tickformat=".0%", nticks=4)

@@ -17,9 +17,9 @@ from bayeslab.figures.spec import (
     table,
 )
 from bayeslab.inference import elbo, variational
-from bayeslab.lab.lab import Lab
+from bayeslab.lab.lab import FAMILIES, Lab
 from bayeslab.pages import notation
-from bayeslab.pages.elbo_climb import FAMILIES, climb, fit_warnings, over_truth, true_evidence, vi_fits
+from bayeslab.pages.elbo_climb import climb, fit_warnings, over_truth, true_evidence
 from bayeslab.pages.page import TRENDS, Answer, Page, Question, Shown, View, show, small, trend
 from bayeslab.pages.pictures import Pictures, plus_minus
 from bayeslab.pages.script import fit_call, say, script, star_lines, star_numbers
@@ -28,7 +28,7 @@ _ESTIMATES = 80
 
 
 def predictions(lab: Lab) -> Shown:
-    draw, fits = Pictures(lab), vi_fits(lab)
+    draw, fits = Pictures(lab), lab.vi_fits()
     numbers: dict[str, float] = {}
     qs, panels = {name: fit.posterior for name, fit in fits.items()}, []
     for name, q in qs.items():
@@ -51,7 +51,7 @@ def predictions(lab: Lab) -> Shown:
 
 def gap(lab: Lab) -> Shown:
     draw, evidence, problem = Pictures(lab), true_evidence(lab), lab.model.problem
-    fits = vi_fits(lab) | {"laplace": lab.tuned("laplace")}
+    fits = lab.vi_fits() | {"laplace": lab.tuned("laplace")}
     bounds = {name: elbo.elbo(fit.gaussian, problem) for name, fit in fits.items()}
     traces, rows = [], []
     numbers: dict[str, float] = {}

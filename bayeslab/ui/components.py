@@ -5,9 +5,11 @@ from typing import Any
 
 import streamlit as st
 
+from bayeslab.errors import InputError
 from bayeslab.lab.controls import Number
 from bayeslab.lab.settings import CONTROLS
-from bayeslab.ui import assets, state
+from bayeslab.ui import assets, state, widgets
+from bayeslab.ui.drawing import Drawn
 
 
 @st.cache_resource(show_spinner=False)
@@ -30,10 +32,20 @@ def _touched() -> None:
     (state.update_board if only_markers else state.update)(**changes)
 
 
-def board(drawn: bytes) -> None:
-    """Show what `drawing.serialise` has made. `ack` tells the browser which of its touches it includes."""
-    data = b'{"ack":%d,"board":%b}' % (st.session_state.get("touches", 0), drawn)
+def board(draw: Callable[[Callable[[str], object]], Drawn]) -> Drawn | None:
+    """Show what `draw` makes, or say why it cannot. It is given a way to tell the visitor why they wait."""
+    status = st.container(key="status").empty()
+    try:
+        drawn = draw(status.markdown)
+    except InputError as error:
+        status.empty()
+        st.warning(widgets.plain(str(error)), icon=":material/info:")
+        return None
+    status.empty()
+    # `ack` tells the browser which of its touches this board includes.
+    data = b'{"ack":%d,"board":%b}' % (st.session_state.get("touches", 0), drawn.board)
     _component("board")(key="board", data=data, on_touch_change=_touched)
+    return drawn
 
 
 def copy_link(projector: bool) -> None:

@@ -1,8 +1,9 @@
 """One run of the app: find the page, read the link, and lay out the controls, the board and the text."""
 
+from collections.abc import Callable
+
 import streamlit as st
 
-from bayeslab.errors import InputError
 from bayeslab.lab.links import left_out_of_link, write_link
 from bayeslab.pages import PAGES, tour
 from bayeslab.pages.notation import latex
@@ -84,18 +85,14 @@ def _board(page: Page, view: View) -> None:
     """Draw the view, or say why not. A slider reruns only this."""
     if state.board_runs_alone():
         state.mirror_in_link()
-    status = st.container(key="status").empty()
-    if not warmup.done.is_set():
-        status.markdown("The engine is warming up, so a first picture may take a few seconds…")
-    try:
-        drawn = drawing.draw(page, view, drawing.lab_for(state.settings()), status.markdown)
-    except InputError as error:
-        status.empty()
-        st.warning(widgets.plain(str(error)), icon=":material/info:")
-        return
-    status.empty()
-    components.board(drawn.board)
-    _formulas(drawn.formula + view.formula)
+
+    def draw(tell: Callable[[str], object]) -> drawing.Drawn:
+        if not warmup.done.is_set():
+            tell("The engine is warming up, so a first picture may take a few seconds…")
+        return drawing.draw(page, view, drawing.lab_for(state.settings()), tell)
+
+    if drawn := components.board(draw):
+        _formulas(drawn.formula + view.formula)
 
 
 def _pictures(page: Page, view: View) -> None:

@@ -1,6 +1,5 @@
 """The web application: Streamlit, plus /ready, the browser's scripts, and a warm-up in the background."""
 
-import logging
 import os
 import tomllib
 from collections.abc import AsyncIterator, Iterator, Mapping
@@ -18,7 +17,6 @@ from streamlit.web import bootstrap
 from bayeslab.ui import assets, studies, warmup
 from bayeslab.ui.screen import main
 
-log = logging.getLogger(__name__)
 _PACKAGE = Path(__file__).parents[1]
 
 

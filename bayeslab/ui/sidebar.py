@@ -27,7 +27,7 @@ def _weights() -> None:
     """The controls that more than two weights call for."""
     try:
         lab = drawing.lab_for(state.settings())
-        first = 0 if lab.settings.intercept else 1
+        first = lab.weight_numbers[0]
         names = dict(enumerate(lab.weight_names, first))
     except InputError:  # The board says why.
         return

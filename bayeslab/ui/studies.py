@@ -59,7 +59,7 @@ def _lab() -> Lab:
 
 
 def _board(page: Page, view: StudyView, lab: Lab, status: Status[Any] | None = None) -> None:
-    name, place = f"{page.slug}-{view.slug}", st.container(key="status").empty()
+    name = f"{page.slug}-{view.slug}"
     kernels = view.slug, view.kernels and view.kernels(lab)
     effort = LONG if view.kernels and kernels not in _compiled else view.effort(lab)
     key: Hashable = name, lab.settings  # As in `drawing.draw`, which the warm-up calls.
@@ -72,14 +72,9 @@ def _board(page: Page, view: StudyView, lab: Lab, status: Status[Any] | None = N
         _compiled.add(kernels)
         return drawing.Drawn(board, ())
 
-    try:
-        drawn = lab.cache.get(key, lambda: drawing.in_turn(lab, name, effort, compute, place.markdown))
-    except InputError as error:
-        place.empty()
-        st.warning(widgets.plain(str(error)), icon=":material/info:")
-        return
-    place.empty()
-    components.board(drawn.board)
+    components.board(
+        lambda tell: lab.cache.get(key, lambda: drawing.in_turn(lab, name, effort, compute, tell))
+    )
 
 
 def _start(view: View, work: Work[Any]) -> None:

@@ -55,7 +55,7 @@ def test_marginals_agree_with_direct_sums(name, kept):
 @pytest.mark.parametrize("share", SHARES)
 def test_with_no_data_a_contour_is_the_priors_circle(share):
     density = marginal(make_problem(np.zeros((0, 2)), np.zeros(0), 3.0), np.zeros(2), 9 * np.eye(2), (0, 1))
-    squared_radius = -2 * (density.level(share) + np.log(2 * np.pi * 9))
+    squared_radius = -2 * (density.levels((share,))[0] + np.log(2 * np.pi * 9))
     assert chi2.cdf(squared_radius, 2) == pytest.approx(share, abs=0.01)
 
 

@@ -148,6 +148,7 @@ export class Placer extends Touch {
 
 // These outlive a page, so that the tool and the undo list are the same wherever the points are edited.
 const editing = { tool: "1", undo: [], state: null };
+const readPoints = (text) => (text ? text.split("~").map((point) => point.split("_").map(Number)) : []);
 const TOOLS = { 1: "● Add class 1", 0: "▲ Add class 0", erase: "Remove" };
 
 /** Adds, moves and removes training points. */
@@ -177,7 +178,7 @@ export class Editor extends Touch {
     const state = { dataset, points: edited ? points : null };
     if (JSON.stringify(state) !== JSON.stringify(editing.state)) editing.undo = []; // They were changed elsewhere.
     editing.state = state;
-    if (!this.press?.moved) this.points = points ? points.split("~").map((point) => point.split("_").map(Number)) : [];
+    if (!this.press?.moved) this.points = readPoints(points);
     this.chart.frame.ariaLabel += " Arrow keys move a cursor, and Enter uses the chosen tool there.";
     this.showTools();
   }
@@ -228,7 +229,7 @@ export class Editor extends Touch {
 
   goTo(state) {
     editing.state = state;
-    if (state.points !== null) this.points = state.points ? state.points.split("~").map((point) => point.split("_").map(Number)) : [];
+    if (state.points !== null) this.points = readPoints(state.points);
     this.chart.board.send(state);
     this.showTools();
   }
