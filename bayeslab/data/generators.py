@@ -7,11 +7,13 @@ is made from row i of a table of uniform numbers, drawn by `RandomState`, whose 
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit, logit, ndtri
+from scipy.special import expit, logit, ndtri, softmax
 
 from bayeslab.arrays import Floats, as_between, as_choice, as_count
+from bayeslab.errors import InputError
 
 NAMES = ("overlap", "separable", "correlated", "fraud", "outliers", "moons", "circles", "xor")
+_OTHER_NAMES = ("penguins", "three-penguins", "three-blobs")  # These have no `Recipe`.
 SPLITS = ("train", "validation", "test")
 MOST_POINTS = 10_000_000
 _GOLDEN = (np.sqrt(5) - 1) / 2
@@ -101,6 +103,33 @@ def generate(recipe: Recipe, n: int, seed: int, split: str = "train") -> Points:
     return Points(X, (y ^ (uniform[:, 3] < recipe.label_noise)).astype(float))
 
 
+def _three_centres(separation: float) -> Floats:
+    """The corners of a triangle, which overlap about as much as the two blobs at ±(s, s) do."""
+    angles = np.radians([210, 330, 90])
+    return 2 * separation * np.column_stack([np.cos(angles), np.sin(angles)])
+
+
+def three_blobs(n: int, seed: int, split: str, separation: float) -> Points:
+    """Three blobs of unit variance, whose classes 0, 1 and 2 take turns."""
+    y = np.arange(n) % 3
+    uniform = np.random.RandomState([seed, SPLITS.index(split), 3]).random_sample((n, 2))
+    return Points(_three_centres(separation)[y] + ndtri(uniform), y.astype(float))
+
+
+def three_blobs_probability(X: Floats, separation: float) -> Floats:
+    """The true P(y = k | x), N × 3. The centres are equally far out, so no class has an intercept."""
+    return softmax(X @ _three_centres(separation).T, axis=1)
+
+
+def _penguins(name: str, n: int, seed: int, split: str) -> Points:
+    from bayeslab.data import penguins, splits  # Only this data set needs the table reader.
+
+    table = penguins.load()
+    rows = (name == "three-penguins" and table.multiclass) or table
+    X, y = splits.split_table(Points(rows.X, rows.y), n, seed)[0][SPLITS.index(split)]
+    return Points(X[:n], y[:n])
+
+
 def make_data(
     name: str,
     n: int = 100,
@@ -114,8 +143,17 @@ def make_data(
     label_noise: float | None = None,
 ) -> Points:
     """The first n points of a built-in data set. What is left out takes its usual value in the app."""
-    as_choice(name, "name", NAMES)
+    as_choice(name, "name", NAMES + _OTHER_NAMES)
+    as_choice(split, "split", SPLITS)
     n, seed = as_count(n, "n", most=MOST_POINTS), as_count(seed, "seed", least=0, most=2**32 - 1)
+    if name in _OTHER_NAMES:
+        unused = {"noise": noise, "correlation": correlation, "balance": balance, "label_noise": label_noise}
+        if name != "three-blobs":
+            unused["separation"] = separation
+        if given := [key for key, value in unused.items() if value is not None]:
+            raise InputError(f"{given[0]} must be left out: it does not shape the data set {name!r}.")
+        if name != "three-blobs":
+            return _penguins(name, n, seed, split)
     if separation is None:
         separation = _USUAL_SEPARATION.get(name, 0.9)
     if correlation is None:
@@ -130,4 +168,6 @@ def make_data(
         as_between(balance, "balance", 0, 1, ends=False),
         as_between(0.0 if label_noise is None else label_noise, "label_noise", 0, 0.5),
     )
-    return generate(recipe, n, seed, as_choice(split, "split", SPLITS))
+    if name == "three-blobs":
+        return three_blobs(n, seed, split, recipe.separation)
+    return generate(recipe, n, seed, split)

@@ -1,4 +1,4 @@
-"""A real data set: two species of penguin whose measurements overlap a little."""
+"""A real data set: three species of penguin, two of which overlap a little."""
 
 from functools import cache
 from importlib.resources import files
@@ -17,5 +17,5 @@ def file() -> bytes:
 
 @cache
 def load() -> Table:
-    """Bill and flipper lengths of Adélie (class 0) and Chinstrap (class 1) penguins."""
-    return read_table(file())
+    """Bill and flipper lengths of Adélie (class 0) and Chinstrap (class 1). `multiclass` adds Gentoo."""
+    return read_table(file(), positive="Chinstrap", negative="Adélie")

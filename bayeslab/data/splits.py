@@ -14,9 +14,11 @@ def split_table(points: Points, most: int, seed: int) -> tuple[tuple[Points, Poi
     Every prefix of a split has the table's share of each class, so raising `most` only adds points.
     """
     shuffled = np.random.RandomState(seed).permutation(len(points.y))
-    ones = points.y[shuffled] > 0.5
-    rank = np.where(ones, np.cumsum(ones), np.cumsum(~ones)) - 1
-    order = np.argsort(rank / np.where(ones, ones.sum(), (~ones).sum()), kind="stable")
+    classes = np.rint(points.y[shuffled]).astype(int)  # A soft label counts as its likelier class.
+    sizes, rank = np.bincount(classes), np.empty_like(classes)
+    for k, size in enumerate(sizes):
+        rank[classes == k] = np.arange(size)
+    order = np.argsort(rank / sizes[classes], kind="stable")
     rows, turn = shuffled[order], _TURNS[rank[order] % len(_TURNS)]
     chosen = (rows[turn == i][:limit] for i, limit in enumerate((most, MOST_HELD_OUT, MOST_HELD_OUT)))
     train, validation, test = (Points(points.X[part], points.y[part]) for part in chosen)

@@ -2,9 +2,17 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import expit
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 import bayeslab as bl
-from bayeslab.data.generators import NAMES, SPLITS, Recipe, generate, true_probability
+from bayeslab.data.generators import (
+    NAMES,
+    SPLITS,
+    Recipe,
+    generate,
+    three_blobs_probability,
+    true_probability,
+)
 from bayeslab.lab import dataset, settings
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
@@ -99,7 +107,7 @@ def test_correlation_balance_and_label_noise_mean_what_they_say():
 @pytest.mark.parametrize(
     ("argument", "values"),
     [
-        ("name", ["penguins", None]),
+        ("name", ["puffins", None]),
         ("n", [0, 2.5, "10", 10**12]),
         ("seed", [-1, 2**32, None]),
         ("split", ["dev", 1]),
@@ -114,3 +122,12 @@ def test_bad_input_names_its_cause(argument, values):
     for value in values:
         with pytest.raises(bl.InputError, match=f"^{argument} must"):
             bl.make_data(**{"name": "moons", argument: value})
+
+
+def test_three_blobs_keep_earlier_points_and_know_their_truth():
+    X, y = bl.make_data("three-blobs", 30_000, separation=0.7)
+    assert np.bincount(y.astype(int)).tolist() == [10_000] * 3
+    assert bl.make_data("three-blobs", 5, separation=0.7).X.tolist() == X[:5].tolist()
+    assert not np.isin(bl.make_data("three-blobs", 5, split="test", separation=0.7).X, X).any()
+    fitted = LinearDiscriminantAnalysis().fit(X, y).predict_proba(X[:200])
+    assert three_blobs_probability(X[:200], 0.7) == pytest.approx(fitted, abs=0.02)

@@ -53,3 +53,12 @@ def test_soft_labels_are_kept_as_they_are():
     for split in split_table(Points(y[:, None], y), 2000, seed=0)[0]:
         assert_array_equal(split.y, split.X[:, 0])
         assert np.mean(split.y > 0.5) == 0.5
+
+
+def test_any_number_of_classes_is_stratified():
+    y = np.repeat([0.0, 1, 2, 3, 4, 5], sizes := [100, 50, 25, 10, 5, 200])
+    splits, _ = split_table(Points(y[:, None], y), 2000, seed=0)
+    for (X, labels), share in zip(splits, (0.6, 0.2, 0.2), strict=True):
+        assert_array_equal(X[:, 0], labels)
+        assert np.bincount(labels.astype(int)) == pytest.approx(share * np.array(sizes))
+    assert set(splits[0].y[:6]) == set(y)

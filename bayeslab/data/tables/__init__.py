@@ -4,6 +4,6 @@ bytes → rows (`text`, `workbook`) → header and body (`layout`) → `Sheet` (
 """
 
 from bayeslab.data.tables.sheet import Sheet, read_sheet
-from bayeslab.data.tables.table import Table, read_table, select
+from bayeslab.data.tables.table import Multiclass, Table, read_table, select
 
-__all__ = ["Sheet", "Table", "read_sheet", "read_table", "select"]
+__all__ = ["Multiclass", "Sheet", "Table", "read_sheet", "read_table", "select"]

@@ -11,12 +11,21 @@ import numpy as np
 from bayeslab.arrays import Floats
 from bayeslab.data.tables import limits
 from bayeslab.data.tables.cells import listing, name_rows, quote, tidy
-from bayeslab.data.tables.labels import read_labels
+from bayeslab.data.tables.labels import find_classes, read_labels
 from bayeslab.data.tables.sheet import Sheet, read_sheet
 from bayeslab.errors import InputError
 
 Choice = str | int  # A column's name, or its position from 0.
 ClassName = str | float
+
+
+@dataclass(frozen=True, eq=False)
+class Multiclass:
+    """The rows of every class, for a label that has three to six."""
+
+    X: Floats
+    y: Floats  # From 0 to K − 1.
+    classes: tuple[str, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +39,7 @@ class Table:
     classes: tuple[str, str]  # The names of class 0 and class 1.
     dropped: tuple[int, ...]  # The file's rows, counted from 1, that had a missing value.
     notes: tuple[str, ...]  # What was understood, in plain sentences that may quote the file.
+    multiclass: Multiclass | None = None
 
 
 def read_table(
@@ -78,6 +88,15 @@ def select(
     if not kept.any():
         needed = listing([quote(name) for name in (*names, label)])
         raise InputError(f"No row has a value in all of {needed}. Choose other columns.")
+    names_of, keys = find_classes(label_column.cells.tolist(), decimal or label_column.mark)
+    codes = np.array(
+        [list(names_of).index(keys[c]) if c in keys else -1 for c in label_column.cells]
+        if 3 <= len(names_of) <= 6 and label not in sheet.soft
+        else [],
+        float,
+    )
+    whole = (codes >= 0) & np.isfinite(X).all(axis=1) if len(codes) else None
+    every = None if whole is None else Multiclass(X[whole], codes[whole], tuple(names_of.values()))
     X, y = X[kept], labels.y[kept]
     X.flags.writeable = y.flags.writeable = False
 
@@ -92,7 +111,7 @@ def select(
         notes.append(f"Dropped {share} for a missing value: {name_rows(dropped)}.")
     if y[0] in (0, 1) and np.all(y == y[0]):
         notes.append(f"Every row is in class {y[0]:.0f}.")
-    return Table(X, y, names, label, labels.classes, dropped, tuple(notes))
+    return Table(X, y, names, label, labels.classes, dropped, tuple(notes), every)
 
 
 def _read_file(path: str | os.PathLike[str]) -> bytes:
