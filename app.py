@@ -2,6 +2,7 @@
 
 import streamlit as st
 
-from bayeslab.ui import server
+import pages
+from bayeslab.app import server
 
-app = st.App(server.main, **server.parts())
+app = st.App(server.main, **server.parts(pages.LECTURE))

@@ -10,8 +10,8 @@ def main() -> None:
     process.tune()
     import jax
 
+    from bayeslab.app.boards import drawing
     from bayeslab.fitting import Model
-    from bayeslab.ui import drawing
 
     with open("events", "ab", buffering=0) as events:
 

@@ -4,15 +4,14 @@ import io
 import time
 import tracemalloc
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
 import pandas as pd
 
+from bayeslab.app.scene import read_scene, write_scene
+from bayeslab.app.settings import defaults
 from bayeslab.data.tables import read_table
-from bayeslab.lab.scene import read_scene, write_scene
-from bayeslab.lab.settings import defaults
 
 SIZES = (10_000, 100_000)
 
@@ -66,7 +65,7 @@ def measure() -> list[tuple[str, str]]:
             (f"Read {kind}, 10× the rows", f"{growth[0]:.1f}× the time, {growth[1]:.1f}× the memory")
         )
     for rows in SIZES:
-        scene = write_scene("data", replace(defaults("upload"), table=read_table(make_file(rows, "CSV"))))
+        scene = write_scene("data", defaults("upload").but(table=read_table(make_file(rows, "CSV"))))
         seconds, peak = cost(partial(read_scene, scene, ["data"]), repeats=3)
         results.append((f"Open a scene, {rows:,} rows", f"{seconds:.3f} s, {peak:.0f} MB"))
     return results

@@ -6,12 +6,10 @@ from collections.abc import Iterator
 from statistics import median
 
 from bayeslab import runtime
-from bayeslab.lab.cache import MB, Cache
-from bayeslab.lab.lab import Lab
-from bayeslab.lab.settings import Settings
-from bayeslab.pages import PAGES
-from bayeslab.ui import drawing
+from bayeslab.app.boards import drawing
+from bayeslab.app.settings import Settings
 from benchmarks.common import CORE_PAGES, Bench, Row, judge
+from pages import PAGES
 
 SMALL, LARGE = 200, 2000
 
@@ -21,9 +19,7 @@ def cost(slug: str, n: int, repeats: int) -> tuple[float, float]:
 
     def draw(seed: int) -> float:
         began = time.perf_counter()
-        drawing.draw(
-            PAGES[slug], PAGES[slug].views[0], Lab(Settings(n=n, seed=seed), Cache(96 * MB)), queue=False
-        )
+        drawing.board(drawing.sitting(PAGES[slug], Settings(n=n, seed=seed)))
         return time.perf_counter() - began
 
     draw(0)

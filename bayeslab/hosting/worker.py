@@ -17,14 +17,14 @@ _PING_SECONDS = 30  # Keeps proxies from closing a quiet websocket, and finds la
 
 def check_tour() -> None:
     """Raises InputError if $BAYESLAB_TOUR names a faulty file."""
-    from bayeslab.pages import tour
+    from bayeslab.app import tour
 
     tour.stops()
 
 
 def fill_cache() -> bool:
     """Compile what a server's warm-up compiles. Returns whether it could be kept."""
-    from bayeslab.ui import warmup
+    from bayeslab.app.boards import warmup
 
     if kept := runtime.keep_compiled_code():
         warmup.warm(threading.Event())
@@ -48,7 +48,7 @@ def serve(listener: socket.socket, base: str) -> None:
     import uvicorn
     from streamlit import config
 
-    from bayeslab.ui.server import create_app
+    from bayeslab.hosting.configure import create_app
 
     options: dict[str, object] = {"server.baseUrlPath": base.strip("/")}
     proxied = isinstance(address := listener.getsockname(), str)
@@ -72,7 +72,7 @@ def serve(listener: socket.socket, base: str) -> None:
 
 def _main(path: str, base: str) -> None:
     process.tune()
-    import bayeslab.ui.server  # noqa: F401  Slow, and until there is a socket nginx uses the other workers.
+    import bayeslab.app.server  # noqa: F401  Slow, and until there is a socket nginx uses the other workers.
 
     Path(path).unlink(missing_ok=True)
     listener = socket.socket(socket.AF_UNIX)

@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from bayeslab.pages import PAGES, tour
+from bayeslab.app import tour
+from pages import PAGES
 from tests.browser.driver import BIN, serving
 
 APP = Path(__file__).parents[2] / "app.py"

@@ -10,7 +10,8 @@ from tests.browser.driver import Visitor, serving
 PROGRAM = """
 import pathlib, sys, threading, time
 from bayeslab.hosting import cli
-from bayeslab.ui import drawing, warmup
+from bayeslab.app.boards import drawing
+from bayeslab.app.boards import warmup
 
 warmup.plan = lambda: iter(())
 jam, real_draw = pathlib.Path(sys.argv.pop(1)), drawing.draw

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from playwright.sync_api import expect
 
-from bayeslab.pages import PAGES
+from pages import PAGES
 from tests.browser.driver import serving
 
 PANEL = "data?view=upload"

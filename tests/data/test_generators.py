@@ -5,6 +5,7 @@ from scipy.special import expit
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 import bayeslab as bl
+from bayeslab.app import dataset, settings
 from bayeslab.data.generators import (
     NAMES,
     SPLITS,
@@ -13,7 +14,6 @@ from bayeslab.data.generators import (
     three_blobs_probability,
     true_probability,
 )
-from bayeslab.lab import dataset, settings
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 every_data_set = pytest.mark.parametrize("name", NAMES)

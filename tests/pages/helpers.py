@@ -1,9 +1,9 @@
 from urllib.parse import parse_qsl
 
-from bayeslab.lab.cache import MB, Cache
-from bayeslab.lab.lab import Lab
-from bayeslab.lab.links import read_link
-from bayeslab.pages import PAGES
+from bayeslab.app.boards.cache import MB, Cache
+from bayeslab.app.lab import Lab
+from bayeslab.app.links import read_link
+from pages import PAGES
 
 CACHE = Cache(200 * MB)
 LECTURE = [page for page in PAGES.values() if page.uses_shared_data]

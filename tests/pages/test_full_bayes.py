@@ -2,7 +2,7 @@
 
 import json
 import sys
-from dataclasses import fields, replace
+from dataclasses import replace
 from functools import cache
 from urllib.parse import parse_qsl, urlencode
 
@@ -13,18 +13,18 @@ from scipy import stats
 from streamlit.testing.v1 import AppTest
 
 import bayeslab as bl
-from bayeslab.lab.cache import MB, Cache
-from bayeslab.lab.controls import Choice
-from bayeslab.lab.lab import Lab
-from bayeslab.lab.links import read_link
-from bayeslab.lab.settings import CONTROLS, Settings
-from bayeslab.lab.study_settings import StudySettings
-from bayeslab.pages import tour
-from bayeslab.pages.full_bayes import PAGE
+from bayeslab.app import tour
+from bayeslab.app.boards import drawing
+from bayeslab.app.boards.cache import MB, Cache
+from bayeslab.app.controls import Choice
+from bayeslab.app.lab import Lab
+from bayeslab.app.links import read_link
+from bayeslab.app.settings import CONTROLS, Settings
+from bayeslab.app.shell import studies
 from bayeslab.study import experiment, jobs, note
 from bayeslab.study.simulation import simulate
 from bayeslab.study.summary import margin
-from bayeslab.ui import drawing, studies
+from pages.full_bayes import PAGE
 
 CACHE = Cache(64 * MB)
 SMALL = "view=experiment&study_n=8&k=2"
@@ -149,10 +149,7 @@ def test_a_view_draws_at_the_ends_of_its_controls(view):
 
 
 def test_the_pages_keys_are_its_own():
-    ours = {field.name for field in fields(StudySettings)}
-    others = (kind for kind in Settings.__mro__ if kind is not StudySettings)
-    assert not ours & {name for kind in others for name in vars(kind).get("__annotations__", ())}
-    assert {key for view in PAGE.views for key in (*view.controls, *view.side)} <= ours
+    assert {key for view in PAGE.views for key in (*view.controls, *view.side)} <= set(PAGE.controls)
 
 
 def test_the_forecast_at_a_dragged_star_matches_quadrature():
@@ -227,8 +224,8 @@ def test_the_script_prints_the_pages_numbers(monkeypatch, capsys):
 
 
 def _experiment_on_screen():
-    from bayeslab.pages.full_bayes import PAGE
-    from bayeslab.ui import studies
+    from bayeslab.app.shell import studies
+    from pages.full_bayes import PAGE
 
     studies.show(PAGE, PAGE.view("experiment"))
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import bayeslab as bl
-from bayeslab.pages import PAGES
+from pages import PAGES
 from tests.pages.helpers import LECTURE, lab_at
 
 SETTINGS = [

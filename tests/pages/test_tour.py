@@ -1,5 +1,4 @@
 import re
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -7,8 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bayeslab import InputError
-from bayeslab.lab.lab import Lab
-from bayeslab.pages import PAGES, tour
+from bayeslab.app import tour
+from bayeslab.app.lab import Lab
+from pages import PAGES
 from tests.pages.helpers import CACHE
 from tests.pages.lessons import LESSONS
 
@@ -20,7 +20,7 @@ STOP = '[[stop]]\nname = "one"\ntitle = "Première"\nlink = "https://example.org
 @pytest.mark.parametrize("stop", LECTURE_STOPS, ids=lambda stop: stop.name)
 def test_the_lesson_of_each_stop_holds(stop):
     def shown(page=stop.page, **changes):
-        lab = Lab(replace(stop.settings, **changes), CACHE)
+        lab = Lab(stop.settings.but(**changes), CACHE)
         return PAGES[page].view(lab.settings.view).draw(lab)
 
     assert LESSONS[stop.name](shown().numbers, lambda *page, **changes: shown(*page, **changes).numbers)

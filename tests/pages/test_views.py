@@ -9,13 +9,13 @@ import plotly.graph_objects as go
 import pytest
 
 from bayeslab import InputError
-from bayeslab.lab.cache import MB, Cache
-from bayeslab.lab.controls import Choice, Number, Switch
-from bayeslab.lab.lab import Lab
-from bayeslab.lab.settings import CONTROLS, DATASETS, Settings
-from bayeslab.pages import PAGES
-from bayeslab.ui.drawing import draw, serialise
-from bayeslab.ui.self_study import source
+from bayeslab.app.boards import drawing
+from bayeslab.app.boards.cache import MB, Cache
+from bayeslab.app.boards.drawing import board, serialise, sitting
+from bayeslab.app.controls import Choice, Number, Switch
+from bayeslab.app.settings import CONTROLS, DATASETS, Settings
+from bayeslab.app.shell.self_study import source
+from pages import PAGES
 from tests.pages.helpers import LECTURE, lab_at, shown_at
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
@@ -176,10 +176,10 @@ def test_the_long_reference_is_labelled_and_runs_only_when_asked_for():
 
 def test_a_truth_that_cannot_be_trusted_says_so_wherever_it_is_drawn(monkeypatch):
     monkeypatch.setattr("bayeslab.inference.exact.grid_warnings", lambda grid: ["Too sharp."])
-    cache = Cache(10 * MB)
+    monkeypatch.setattr(drawing, "SHARED", Cache(10 * MB))
     for slug, expected in (("laplace", 1), ("", 1), ("compare", 1), ("calibration", 0)):
-        board = json.loads(draw(PAGES[slug], PAGES[slug].views[0], Lab(Settings(), cache)).board)
-        assert sum("Too sharp." in warning for warning in board["warnings"]) == expected
+        drawn = json.loads(board(sitting(PAGES[slug], Settings())))
+        assert sum("Too sharp." in warning for warning in drawn["warnings"]) == expected
 
 
 def test_compared_methods_share_their_axes_and_colour_scale():

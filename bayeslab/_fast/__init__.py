@@ -1,0 +1,1 @@
+"""What makes the engine quick, kept away from the formulas."""

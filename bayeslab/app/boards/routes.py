@@ -1,0 +1,138 @@
+"""Boards and downloads over plain HTTP, outside Streamlit's rerun. These routes are internal.
+
+    GET  lab-board/<release>/<page>?<link>    a board, which any cache may keep
+    POST lab-board/<release>/<page>           the link as the body: many points, or with `Lab-Owner` a table
+    GET  lab-file/<secret>/<name>             a file that a page has offered
+
+With the header `Lab-Preview`, a board is declined (503) rather than waited for.
+"""
+
+import gzip
+import logging
+from collections.abc import Callable
+from functools import partial
+from urllib.parse import parse_qsl, quote
+
+from anyio import from_thread, to_thread
+from starlette.requests import Request
+from starlette.responses import JSONResponse, PlainTextResponse, Response
+from starlette.routing import Route
+
+from bayeslab.app import assets, lecture
+from bayeslab.app.boards import drawing, owners, turns
+from bayeslab.app.boards.turns import Turn
+from bayeslab.app.links import read_link
+from bayeslab.errors import InputError
+
+BOARDS, FILES = "lab-board", "lab-file"
+_LONGEST_LINK = 64_000
+_NEVER_KEPT = {"Cache-Control": "no-store"}
+log = logging.getLogger(__name__)
+
+
+class _Left(BaseException):
+    """The browser is no longer waiting."""
+
+
+def _refusal(status: int, why: str, **more: object) -> Response:
+    return JSONResponse({"error": why, **more}, status, _NEVER_KEPT)
+
+
+def _declined(costly: bool) -> Response:
+    why = "This view is too costly to follow a drag." if costly else "The server is busy."
+    return _refusal(503, why, costly=costly)
+
+
+async def computed(
+    request: Request, compute: Callable[[Turn], Response], visitor: str | None = None, preview: bool = False
+) -> Response:
+    """`compute` on a thread, in a turn that ends if the browser leaves. Every failure becomes a sentence."""
+
+    def still_there(words: str) -> None:
+        if from_thread.run(request.is_disconnected):
+            raise _Left
+
+    try:
+        return await to_thread.run_sync(compute, Turn(visitor, still_there, preview))
+    except turns.Declined as declined:
+        return _declined(declined.costly)
+    except _Left:
+        return _declined(False)
+    except InputError as error:
+        return _refusal(503 if isinstance(error, turns.Busy) else 422, str(error))
+    except Exception:
+        log.exception("Could not answer %s", request.scope["route"].path if "route" in request.scope else "")
+        return _refusal(500, "Something went wrong in this view, and the server's log has the details.")
+
+
+async def _link(request: Request) -> str:
+    body = b""
+    async for chunk in request.stream():
+        if len(body := body + chunk) > _LONGEST_LINK:
+            raise InputError(f"A link holds at most {_LONGEST_LINK:,} characters.")
+    return body.decode(errors="replace") if request.method == "POST" else request.url.query
+
+
+def _sitting(request: Request, link: str, owner: owners.Owner | None) -> drawing.Sitting:
+    slug = request.path_params["page"]
+    if (page := lecture.pages().get("" if slug == "start" else slug)) is None:
+        raise InputError("There is no such page.")
+    settings, problems = read_link(dict(parse_qsl(link, keep_blank_values=True)))
+    if problems:
+        raise InputError(problems[0].partition(". ")[0].rstrip(".") + ".")
+    if settings.view not in ("", *(view.slug for view in page.views)):
+        raise InputError(f"The link sets view to “{settings.view}”, but this page has no such view.")
+    if owner is None:
+        return drawing.sitting(page, settings)
+    return drawing.sitting(page, settings.but(table=owner.table), owner.cache)
+
+
+def _reply(request: Request, board: bytes) -> Response:
+    public = request.method != "POST" and request.path_params["release"] == assets.release()
+    headers = {"Cache-Control": assets.FOR_GOOD if public else "no-store", "Vary": "Accept-Encoding"}
+    nearby = request.client is not None and request.client.host in ("127.0.0.1", "::1")
+    if "gzip" in request.headers.get("accept-encoding", "") and not nearby:
+        board, headers = gzip.compress(board, 1), headers | {"Content-Encoding": "gzip"}
+    return Response(board, 200, headers, "application/json")
+
+
+async def _board(request: Request) -> Response:
+    owner = owners.find(request.headers.get("lab-owner", ""))
+    try:
+        at = _sitting(request, await _link(request), owner if request.method == "POST" else None)
+    except InputError as error:
+        return _refusal(400, str(error))
+    if board := drawing.cached_board(at):
+        return _reply(request, board)
+    preview = "lab-preview" in request.headers
+    if preview and not turns.has_room():
+        return _declined(costly=False)
+    visitor = owner.secret if owner else None
+    return await computed(request, lambda turn: _reply(request, drawing.board(at, turn)), visitor, preview)
+
+
+def _made(name: str, offer: owners.Offer, turn: Turn) -> Response:
+    headers = _NEVER_KEPT | {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(name)}"}
+    try:
+        return Response(offer.make(turn), 200, headers, offer.media_type)
+    except InputError as error:
+        return PlainTextResponse(f"{name} was not made. {error}", 422, _NEVER_KEPT)
+
+
+async def _file(request: Request) -> Response:
+    owner, name = owners.find(request.path_params["secret"]), request.path_params["name"]
+    if owner is None or (offer := owner.offers.get(name)) is None:
+        gone = "This download is no longer on offer. Reload the BayesLab page, and press its button again."
+        return PlainTextResponse(gone, 404, _NEVER_KEPT)
+    return await computed(request, partial(_made, name, offer), owner.secret)
+
+
+def address(page: str) -> str:
+    return f"{assets.base_path()}/{BOARDS}/{assets.release()}/{page or 'start'}"
+
+
+def routes(base: str) -> list[Route]:
+    return [
+        Route(f"{base}/{BOARDS}/{{release}}/{{page}}", _board, methods=["GET", "POST"]),
+        Route(f"{base}/{FILES}/{{secret}}/{{name}}", _file),
+    ]

@@ -1,0 +1,70 @@
+"""Compile the engine and draw the likeliest pictures before anyone asks for them."""
+
+import ctypes
+import gc
+import logging
+import os
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from itertools import product
+
+from bayeslab import runtime
+from bayeslab.app import lecture, tour
+from bayeslab.app.boards import drawing
+from bayeslab.app.controls import Choice
+from bayeslab.app.page import Page
+from bayeslab.app.settings import Settings
+from bayeslab.errors import InputError
+
+log = logging.getLogger(__name__)
+done = threading.Event()
+
+
+def plan() -> Iterator[tuple[Page, Settings]]:
+    """Each page's first view, then the tour, then every view and choice with two weights and with three."""
+    pages = lecture.pages()
+    yield from ((page, Settings()) for page in pages.values())
+    yield from ((pages[stop.page], stop.settings) for stop in tour.stops())
+    for intercept, page in product((False, True), pages.values()):
+        for view in page.views:
+            settings = Settings(view=view.slug, intercept=intercept)
+            yield page, settings
+            for key in view.controls:
+                if isinstance(control := page.controls.get(key), Choice):
+                    yield from ((page, settings.but(**{key: option})) for option in control.options)
+
+
+def warm(stopping: threading.Event) -> None:
+    began = time.monotonic()
+    for page, settings in plan() if os.environ.get("BAYESLAB_WARM_UP") != "0" else ():
+        if stopping.is_set():
+            return
+        try:
+            with suppress(InputError):  # An instructor's stop may show a refusal on purpose.
+                drawing.board(drawing.sitting(page, settings))
+        except Exception:
+            log.exception("The warm-up could not draw /%s?view=%s", page.slug, settings.view)
+    gc.collect()
+    gc.freeze()  # What is loaded by now stays for good, so later collections need not walk it.
+    if sys.platform == "linux":
+        with suppress(AttributeError):  # glibc keeps what the compiler has freed, unless it is asked.
+            ctypes.CDLL(None).malloc_trim(0)
+    log.info("The engine is warm after %.0f s.", time.monotonic() - began)
+    done.set()
+
+
+@contextmanager
+def in_background() -> Iterator[None]:
+    tour.stops()  # A fault in the tour stops the server here, with its message.
+    runtime.keep_compiled_code()
+    stopping = threading.Event()
+    thread = threading.Thread(target=warm, args=(stopping,), name="warm-up", daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        stopping.set()
+        thread.join()  # Python must not exit while the compiler is running.

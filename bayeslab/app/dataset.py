@@ -1,0 +1,120 @@
+"""The points that a page works on: generated, placed by hand, or taken from a table."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from bayeslab.app.controls import Point
+from bayeslab.app.settings import Settings
+from bayeslab.data import penguins
+from bayeslab.data.generators import SPLITS, Points, Recipe, generate
+from bayeslab.data.splits import split_table
+from bayeslab.data.tables import Table
+from bayeslab.errors import InputError
+from bayeslab.fitting import Model
+
+HELD_OUT = 1000  # Generated points for validation, and as many again for testing.
+_WIDEST_LATENT_SD = 25.0
+Box = tuple[tuple[float, float], tuple[float, float]]
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    train: Points
+    validation: Points
+    test: Points
+    box: Box  # The part of data space that is drawn.
+    recipe: Recipe | None = None  # Where there is one, the true P(y=1|x) is known.
+    axes: tuple[str, str] = ("x₁", "x₂")
+    classes: tuple[str, str] = ("class 0", "class 1")
+    query: tuple[float, float] = (2.0, -4.0)  # Where x★ starts.
+    from_table: bool = False
+    notes: tuple[str, ...] = ()
+
+    @property
+    def scored_on_training(self) -> bool:
+        return self.test is self.train
+
+
+def shape_controls(dataset: str) -> tuple[str, ...]:
+    """The settings that shape a generated data set."""
+    if dataset in ("moons", "circles"):
+        return "noise", "balance", "label_noise"
+    if dataset == "xor":
+        return "separation", "balance", "label_noise"
+    if dataset in ("penguins", "upload"):
+        return ("standardise",)
+    return () if dataset == "drawn" else ("separation", "correlation", "balance", "label_noise")
+
+
+def load(settings: Settings) -> Dataset:
+    if settings.dataset == "penguins":
+        return _from_table(penguins.load(), settings)
+    if settings.dataset == "upload":
+        if settings.table is None:
+            raise InputError(
+                "There is no table yet, and a link cannot carry one. Upload it, or open a saved scene, under "
+                "“Your data” on the Data page. Or choose another data set."
+            )
+        return _from_table(settings.table, settings)
+    if settings.dataset == "drawn":
+        train = _by_hand(settings.points or ())
+        return Dataset(train, train, train, _square(train))
+    shape = {key: getattr(settings, key) for key in shape_controls(settings.dataset)}
+    recipe = Recipe(settings.dataset, **shape)
+    train, validation, test = (
+        generate(recipe, settings.n if split == "train" else HELD_OUT, settings.seed, split)
+        for split in SPLITS
+    )
+    if settings.points is not None:
+        train = _by_hand(settings.points)
+    return Dataset(train, validation, test, _square(train), recipe)
+
+
+def check_sampling(data: Dataset, model: Model) -> None:
+    """Refuse self-tuned HMC or NUTS where a table's raw units would keep it busy for up to a minute.
+
+    On separable classes only the prior bounds f = wᵀφ(x), so large units make the posterior a wide cone with
+    sharp walls, and the leapfrog steps must be as short as the walls are sharp. The sd of f is their ratio.
+    """
+    if not data.from_table or np.any(model.features.scale != 1):
+        return
+    latent_sd = np.linalg.norm(model.features(data.train.X) @ model.laplace.q.L, axis=1)
+    if np.median(latent_sd) > _WIDEST_LATENT_SD:
+        raise InputError(
+            "The classes are separable and the features are large, so HMC and NUTS would need more work than "
+            "one run may take. Turn on “Standardise features” in the sidebar, or lower the prior sd."
+        )
+
+
+def _by_hand(points: tuple[Point, ...]) -> Points:
+    rows = np.array(points, dtype=float).reshape(-1, 3)
+    return Points(rows[:, :2], rows[:, 2])
+
+
+def _square(train: Points) -> Box:
+    """The course's axes, ±6, unless points lie beyond them."""
+    reach = max(6.0, 2 * float(np.ceil(np.abs(train.X).max(initial=0) / 2)))
+    return (-reach, reach), (-reach, reach)
+
+
+def _from_table(table: Table, settings: Settings) -> Dataset:
+    X, axes, notes = table.X[:, :2], table.columns[:2], []
+    if len(axes) == 1:
+        X, axes = np.column_stack([X, np.zeros(len(X))]), (*axes, "(no second feature)")
+        notes.append("The table has one feature, so the second is 0 for every point.")
+    (train, validation, test), available = split_table(Points(X, table.y), settings.n, settings.seed)
+    if available > len(train.y):
+        notes.append(
+            f"Fitted on a seeded, stratified subsample: {len(train.y):,} of {available:,} training rows."
+        )
+    if not len(validation.y) or not len(test.y):
+        train = validation = test = Points(X, table.y)
+    low, high = X.min(axis=0), X.max(axis=0)
+    margin = np.where(high > low, 0.2 * (high - low), np.maximum(np.abs(low) / 10, 1))
+    (left, bottom), (right, top) = (low - margin).tolist(), (high + margin).tolist()
+    data = Dataset(
+        train, validation, test, ((left, right), (bottom, top)), from_table=True, notes=tuple(notes)
+    )
+    query = left + 0.7 * (right - left), bottom + 0.2 * (top - bottom)
+    return replace(data, axes=(axes[0], axes[1]), classes=table.classes, query=query)

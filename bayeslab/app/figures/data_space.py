@@ -1,0 +1,149 @@
+"""Pictures over the inputs: points, boundaries, and surfaces such as P(y=1|x)."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from contourpy import contour_generator
+
+from bayeslab.app.figures import palette
+from bayeslab.app.figures.spec import Figure, Range, Trace, axis, figure, joined, marks, pack, path, text
+from bayeslab.arrays import Floats
+from bayeslab.data.generators import Points
+from bayeslab.features import Features
+
+SIDE = 55  # 55² nodes just fit in three of the engine's chunks.
+SYMBOLS = ("triangle-up", "circle")
+
+
+def contour_lines(x: Floats, y: Floats, z: Floats, levels: Iterable[float]) -> Floats:
+    """Where z crosses each level, as one line with gaps."""
+    generator = contour_generator(x, y, z)
+    return joined(piece for level in levels for piece in generator.lines(level))  # type: ignore[misc]
+
+
+def heatmap(x: Floats, y: Floats, z: Floats, scale: list, span: Range, key: str) -> Trace:
+    return {
+        "type": "heatmap",
+        **{"x0": float(x[0]), "dx": float(x[1] - x[0]), "y0": float(y[0]), "dy": float(y[1] - y[0])},
+        **{"z": pack(z.reshape(len(y), len(x))), "zmin": span[0], "zmax": span[1], "zsmooth": "fast"},
+        **{"colorscale": scale, "colorbar": {"title": {"text": text(key)}}, "hoverinfo": "skip"},
+    }
+
+
+@dataclass(frozen=True, eq=False)
+class DataSpace:
+    box: tuple[Range, Range]
+    axes: tuple[str, str]
+    classes: tuple[str, str]
+    features: Features
+
+    @cached_property
+    def ticks(self) -> tuple[Floats, Floats]:
+        return np.linspace(*self.box[0], SIDE), np.linspace(*self.box[1], SIDE)
+
+    @cached_property
+    def X(self) -> Floats:
+        """The nodes of the grid, row by row."""
+        return np.stack(np.meshgrid(*self.ticks), axis=-1).reshape(-1, 2)
+
+    @cached_property
+    def Phi(self) -> Floats:
+        return self.features(self.X)
+
+    def contours(self, values: Floats, levels: Iterable[float]) -> Floats:
+        return contour_lines(*self.ticks, values.reshape(SIDE, SIDE), levels)
+
+    @cached_property
+    def corners(self) -> Floats:
+        """φ at the four corners, which is all that it takes to draw a straight boundary."""
+        return self.Phi[[0, SIDE - 1, -SIDE, -1]]
+
+    def boundary(self, w: Floats) -> Floats:
+        """The line wᵀφ(x) = 0, on which both classes are equally likely."""
+        return self.boundaries(w[None])
+
+    def boundaries(self, W: Floats) -> Floats:
+        """The boundary of each row of W, with a gap after each."""
+        if self.features.kind != "linear":
+            return joined(self.contours(self.Phi @ w, [0]) for w in W)
+        # Across the picture, from u = (−1, −1) to (1, 1), f = middle + slope · u.
+        f = W @ self.corners.T
+        middle, slope = f.mean(axis=1, keepdims=True), f @ np.array([[-1, -1], [1, -1], [-1, 1], [1, 1]]) / 4
+        with np.errstate(all="ignore"):  # With no slope there is no line.
+            steepness = np.hypot(*slope.T)[:, None]
+            normal = slope / steepness
+            nearest, along = -np.clip(middle / steepness, -9, 9) * normal, 1.5 * normal[:, ::-1] * [1, -1]
+        u = np.stack([nearest - along, nearest + along, np.full_like(along, np.nan)], axis=1).reshape(-1, 2)
+        return np.mean(self.box, axis=1) + u * np.ptp(self.box, axis=1) / 2
+
+    def moving_boundaries(self, W: Floats) -> list[Floats]:
+        """`boundaries` for each frame. W holds one w for each, or several."""
+        frames = W.reshape(len(W), -1, W.shape[-1])
+        if self.features.kind != "linear":
+            return [self.boundaries(each) for each in frames]
+        return list(self.boundaries(np.concatenate(frames)).reshape(len(W), -1, 2))
+
+    def points(self, points: Points, size: Any = None, named: bool = True) -> list[Trace]:
+        """One trace for each class. They differ in shape as well as in colour."""
+        count, ones = len(points.y), points.y > 0.5
+        traces = []
+        for label, chosen in enumerate((~ones, ones)):
+            usual = 9 if count <= 150 or chosen.sum() <= 30 else 7 if count <= 400 else 4
+            sizes = usual + (1 - label) if size is None else pack(size[chosen])
+            name = self.classes[label]
+            style = {"symbol": SYMBOLS[label], "size": sizes, "meta": {"label": label}, "showlegend": named}
+            traces.append(marks(points.X[chosen], palette.CLASSES[label], name, **style))
+        return traces
+
+    def shading(self, values: Floats, scale: list, span: Range, key: str) -> Trace:
+        return heatmap(*self.ticks, values, scale, span, key)
+
+    def regions(self, f: Floats) -> Trace:
+        """Each class's colour where f has its sign, with a sharp edge between them."""
+        scale = [
+            [at, palette.tint(palette.CLASSES[k], 0.4)] for at, k in ((0, 0), (0.5, 0), (0.5, 1), (1, 1))
+        ]
+        reach = max(float(np.abs(f).max()), 1e-9)
+        shading = heatmap(*self.ticks, f / reach - 1e-9, scale, (-1, 1), "")
+        return {**shading, "zsmooth": "best", "showscale": False}
+
+    def probability(self, p: Floats, colour: str, name: str | None = "P = 0.5") -> list[Trace]:
+        """P(y=1|x) in colour, with contours at 0.1, 0.25, 0.75 and 0.9, and a bold one at 0.5."""
+        logits = np.log(np.maximum(p, 1e-15)) - np.log(np.maximum(1 - p, 1e-15))  # Straighter between nodes.
+        return [
+            self.shading(p, palette.PROBABILITY, (0, 1), "P(y=1)"),
+            path(
+                self.contours(logits, np.log([1 / 9, 1 / 3, 3, 9])),
+                colour,
+                "0.1, ¼, ¾, 0.9",
+                width=1,
+                opacity=0.55,
+            ),
+            path(self.contours(logits, [0]), colour, name),
+        ]
+
+    def variance(self, variance: Floats, key: str = "sd = √variance") -> list[Trace]:
+        """A variance of probabilities, coloured by its square root, which can reach 0.5."""
+        sd = np.sqrt(variance)
+        lines = path(
+            self.contours(sd, [0.02, 0.1, 0.2, 0.3, 0.4]),
+            palette.GREY,
+            "0.02, 0.1, 0.2…",
+            width=1,
+            opacity=0.6,
+        )
+        return [self.shading(sd, palette.SPREAD, (0, 0.5), key), lines]
+
+    def moving_probability(self, W: Floats) -> Trace:
+        """σ(Φw) for each frame's w. The browser does the product, which is far less to send."""
+        x, y, Phi = self.ticks[0][::2], self.ticks[1][::2], self.Phi.reshape(SIDE, SIDE, -1)[::2, ::2]
+        last = 0.5 + 0.5 * np.tanh(Phi @ W[-1] / 2)
+        film = {"phi": pack(Phi.ravel()), "weights": np.array(W).tolist()}
+        return {**heatmap(x, y, last, palette.PROBABILITY, (0, 1), "P(y=1)"), "meta": {"film": film}}
+
+    def figure(self, title: str, traces: Iterable[Trace], alt: str, **meta: Any) -> Figure:
+        x, y = (axis(name, span, showgrid=False) for name, span in zip(self.axes, self.box, strict=True))
+        return figure(title, traces, x, y, alt, square=True, **meta)

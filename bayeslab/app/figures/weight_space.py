@@ -1,0 +1,91 @@
+"""Pictures over two of the weights: the true posterior's contours, and what approximates them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from contourpy import contour_generator
+
+from bayeslab.app.analysis.densities import SHARES, Density, ellipse
+from bayeslab.app.figures import palette
+from bayeslab.app.figures.spec import Figure, Range, Trace, around, axis, figure, joined, marks, patch, path
+from bayeslab.arrays import Floats
+from bayeslab.predictive import Gaussian
+
+
+def outlines(density: Density, shares: tuple[float, ...] = SHARES) -> list[Floats]:
+    """The contours that hold these shares of the mass."""
+    generator = contour_generator(density.nodes[..., 0], density.nodes[..., 1], density.log_density)
+    return [joined(generator.lines(level)) for level in density.levels(shares)]  # type: ignore[arg-type]
+
+
+def square_around(*points: Floats) -> tuple[Range, Range]:
+    """Ranges that hold these points. They have equal length, unless that would squash the picture."""
+    both = np.concatenate(points)
+    spans = np.array([around(both[:, 0]), around(both[:, 1])])
+    centre, half = spans.mean(axis=1), np.ptp(spans, axis=1) / 2
+    half = np.full(2, half.max()) if half.max() < 4 * half.min() else half
+    (left, bottom), (right, top) = (centre - half).tolist(), (centre + half).tolist()
+    return (left, right), (bottom, top)
+
+
+@dataclass(frozen=True, eq=False)
+class WeightSpace:
+    names: list[str]
+    pair: tuple[int, int]
+    truth: Density | None
+    truth_name: str
+    laplace: Gaussian  # Frames the picture, with the truth.
+    hold: str
+    shares: tuple[float, ...] = SHARES  # The mass inside each contour. Fewer suit a crowded picture.
+
+    def of(self, W: Floats) -> Floats:
+        """The two columns that are drawn."""
+        return np.atleast_2d(W)[:, list(self.pair)]
+
+    @cached_property
+    def outlines(self) -> list[Floats]:
+        return [] if self.truth is None else outlines(self.truth, self.shares)
+
+    def posterior(self, named: bool = True) -> list[Trace]:
+        name = (
+            f"{self.truth_name}: {', '.join(f'{100 * share:g}' for share in self.shares)}%" if named else None
+        )
+        return [
+            patch(points, palette.GREY, None if i else name, alpha=0.17, width=1)
+            for i, points in enumerate(self.outlines)
+        ]
+
+    def rings(self, q: Gaussian) -> Floats:
+        """The same shares of q's mass as the truth's contours hold. A stack of q's gives a stack of these."""
+        gap = np.full((*q.mean.shape[:-1], 1, 2), np.nan)
+        return np.concatenate(
+            [part for share in self.shares for part in (ellipse(q, self.pair, share), gap)], -2
+        )
+
+    def gaussian(self, q: Gaussian, colour: str, name: str | None, dash: str = "solid") -> Trace:
+        return path(self.rings(q), colour, name, width=2, dash=dash)
+
+    def mode(self, w: Floats, name: str | None = "MAP") -> Trace:
+        return marks(self.of(w), palette.METHODS["map"], name, symbol="x", size=12)
+
+    def box(self, *also: Floats) -> tuple[Range, Range]:
+        return square_around(*self.outlines[-1:], ellipse(self.laplace, self.pair, self.shares[-1]), *also)
+
+    def figure(
+        self,
+        title: str,
+        traces: Iterable[Trace],
+        alt: str,
+        box: tuple[Range, Range] | None = None,
+        **meta: Any,
+    ) -> Figure:
+        x, y = (
+            axis(self.names[i], span, zeroline=True)
+            for i, span in zip(self.pair, box or self.box(), strict=True)
+        )
+        if len(self.names) > 2:
+            title += f" (2 of {len(self.names)} weights)"
+        return figure(title, traces, x, y, alt, square=True, **{"hold": self.hold, **meta})

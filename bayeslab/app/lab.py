@@ -1,0 +1,267 @@
+"""`Lab`: the data and fits that follow from one value of the settings, each computed when first needed."""
+
+import time
+from collections.abc import Callable, Hashable
+from functools import cached_property
+from typing import Any, TypeVar
+
+import jax
+import numpy as np
+
+from bayeslab.app import dataset
+from bayeslab.app.analysis.densities import Density, density_of_draws, marginal
+from bayeslab.app.boards import work
+from bayeslab.app.boards.cache import Cache
+from bayeslab.app.settings import DATA_KEYS, METHODS, MODEL_KEYS, Settings
+from bayeslab.arrays import Floats
+from bayeslab.compiled import log_joint_at
+from bayeslab.errors import InputError
+from bayeslab.evaluation.calibration import TemperatureFit, fit_temperature
+from bayeslab.features import Features
+from bayeslab.fitting import Model
+from bayeslab.inference.exact import MOST_WEIGHTS
+from bayeslab.predictive import Gaussian
+from bayeslab.result import Fit
+
+T = TypeVar("T")
+BAD_START = -4.0
+REFERENCE_DRAWS = 4000
+FAMILIES = {"diag": ("vi-diag",), "full": ("vi-full",), "both": ("vi-diag", "vi-full")}
+_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+
+
+class Lab:
+    def __init__(self, settings: Settings, cache: Cache) -> None:
+        self.settings, self.cache = settings, cache
+        self._asked_for_truth = False
+        self._key = tuple(getattr(settings, key) for key in MODEL_KEYS)
+
+    def but(self, **changes: Any) -> "Lab":
+        return Lab(self.settings.but(**changes), self.cache)
+
+    def remember(self, name: Hashable, compute: Callable[[], T]) -> T:
+        """Cache what depends only on the data, the model and `name`."""
+        return self.cache.get((name, self._key), compute)
+
+    @cached_property
+    def data(self) -> dataset.Dataset:
+        return self.cache.get(("data", self._key[: len(DATA_KEYS)]), lambda: dataset.load(self.settings))
+
+    @cached_property
+    def features(self) -> Features:
+        s, X = self.settings, self.data.train.X
+        inputs = X if len(X) else np.transpose(self.data.box)
+        return Features.for_inputs(inputs, s.features, s.intercept, s.standardise and self.data.from_table)
+
+    @cached_property
+    def model(self) -> Model:
+        if not len(self.data.train.y):
+            raise InputError("There are no points yet. Add some under “Draw points” on the Data page.")
+        return self.remember("model", lambda: self.first(len(self.data.train.y)))
+
+    def first(self, count: int) -> Model:
+        """The model on the first few training points."""
+        X, y = self.data.train
+        return Model.build(self.features, X[:count], y[:count], self.settings.prior_sd)
+
+    @cached_property
+    def prior(self) -> Gaussian:
+        return Gaussian(np.zeros(self.size), self.settings.prior_sd * np.eye(self.size))
+
+    def log_likelihood_at(self, W: Floats) -> Floats:
+        """log p(y | w, X) for each row of W."""
+        return log_joint_at(W, self.model.problem._replace(prior_sd=jax.device_put(np.float64(np.inf))))
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What a visitor should know about these data, on every page."""
+        notes, y = list(self.data.notes), self.data.train.y
+        if len(y) and (y.min() == 1 or y.max() == 0):
+            notes.append(
+                f"Every training point is of class {y[0]:.0f}, so only the prior says where the other class "
+                "lies."
+            )
+        elif 0 < len(y) <= self.size:
+            notes.append(f"With {len(y)} points for {self.size} weights, what you see is mostly the prior.")
+        if not self.has_truth:
+            notes.append(
+                f"With {self.size} weights the posterior cannot be integrated exactly. The sidebar can run "
+                "a long NUTS reference in its place."
+            )
+        elif self.size > MOST_WEIGHTS:
+            notes.append(
+                f"With {self.size} weights, “true” here means a long NUTS run, not an exact integral."
+            )
+        return tuple(notes)
+
+    @property
+    def truth_warnings(self) -> list[str]:
+        """What is wrong with the truth, if a view has drawn on it."""
+        warnings = self.tuned("exact").warnings if self._asked_for_truth else []
+        return [f"{self.label('exact')}: {warning}" for warning in warnings]
+
+    @property
+    def held_out_warnings(self) -> list[str]:
+        if not self.data.scored_on_training:
+            return []
+        return [
+            "These data have no validation or test points, so the training points stand in. That flatters "
+            "every score."
+        ]
+
+    @property
+    def size(self) -> int:
+        return self.features.size
+
+    @property
+    def weight_numbers(self) -> range:
+        """The subscripts of the weights. The intercept is w₀, so without one they start at 1."""
+        first = 0 if self.settings.intercept else 1
+        return range(first, first + self.size)
+
+    @property
+    def weight_names(self) -> list[str]:
+        return [f"w{number}".translate(_SUBSCRIPTS) for number in self.weight_numbers]
+
+    @property
+    def pair(self) -> tuple[int, int]:
+        """Where the two weights that are drawn stand in w: w₁ and w₂, unless two others have been chosen."""
+        first = self.weight_numbers[0]
+        i, j = self.settings.across - first, self.settings.up - first
+        return (i, j) if i != j and {i, j} <= set(range(self.size)) else (1 - first, 2 - first)
+
+    @property
+    def query(self) -> Floats:
+        """x★, as a matrix of one row."""
+        x, y = self.settings.query_x, self.settings.query_y
+        return np.array([self.data.query if x is None or y is None else (x, y)])
+
+    def in_pair(self, x: float, y: float) -> Floats:
+        """The weights that are zero but for the pair that is drawn."""
+        w = np.zeros(self.size)
+        w[list(self.pair)] = x, y
+        return w
+
+    # Fits
+
+    def fit(self, method: str, **options: Any) -> Fit:
+        def compute() -> Fit:
+            if method in ("hmc", "nuts") and "step_size" not in options:
+                dataset.check_sampling(self.data, self.model)
+            return self.model.fit(method, self.settings.seed, **options)
+
+        key = method, tuple((name, np.asarray(value).tobytes()) for name, value in options.items())
+        return self.remember(key, compute)
+
+    def call(self, name: str) -> tuple[str, dict[str, Any]]:
+        """The method and options behind a name, for the pages that let every method tune itself."""
+        if name == "exact":
+            exact = self.size <= MOST_WEIGHTS
+            return (
+                ("exact", {"resolution": "quick"})
+                if exact
+                else ("nuts", {"draws": REFERENCE_DRAWS, "thin": 1})
+            )
+        return ("hmc", {"thin": 1}) if name == "mcmc" else (name, {})
+
+    def require_truth(self) -> None:
+        if not self.has_truth:
+            raise InputError(
+                f"With {self.size} weights there is no exact posterior. Turn on “Run a long NUTS reference” "
+                "in the sidebar, or choose linear features."
+            )
+
+    def tuned(self, name: str) -> Fit:
+        if name == "exact":
+            self.require_truth()
+            self._asked_for_truth = True
+        method, options = self.call(name)
+        return self.fit(method, **options)
+
+    def seconds(self, name: str) -> float:
+        """The time for one fit from scratch, after any compiling. A quick one gets its best of five."""
+
+        def measure() -> float:
+            self.tuned(name)
+            method, options = self.call(name)
+            times: list[float] = []
+            while len(times) < 5 and sum(times) < 0.02:
+                began = time.perf_counter()
+                Model(self.features, self.model.problem).fit(method, self.settings.seed, **options)
+                times.append(time.perf_counter() - began)
+            return min(times)
+
+        return self.remember(("seconds", name), measure)
+
+    @property
+    def has_truth(self) -> bool:
+        return self.size <= MOST_WEIGHTS or self.settings.reference
+
+    @property
+    def truth(self) -> Fit | None:
+        """The exact posterior, or with more weights a long NUTS run if it has been asked for."""
+        return self.tuned("exact") if self.has_truth else None
+
+    @property
+    def methods(self) -> list[str]:
+        return [name for name in METHODS if name != "exact" or self.has_truth]
+
+    def label(self, name: str) -> str:
+        return "NUTS reference" if name == "exact" and self.size > MOST_WEIGHTS else METHODS[name]
+
+    def true_density(self, *weights: int) -> Density | None:
+        """The true marginal density of one or two weights."""
+        if (truth := self.truth) is None:
+            return None
+        if truth.draws is not None:
+            return density_of_draws(truth.draws.reshape(-1, self.size)[:, weights])
+        return self.remember(weights, lambda: marginal(self.model.problem, truth.mean, truth.cov, weights))
+
+    def test_logits(self, name: str, split: str = "test") -> Floats:
+        fit, points = self.tuned(name), getattr(self.data, split)
+        return self.remember((split, name), lambda: fit.predict_logits(points.X))
+
+    # The methods' own pages, where the visitor does the tuning
+
+    def optimiser_options(self) -> dict[str, Any]:
+        s = self.settings
+        rate = {"learning_rate": s.rate} if s.optimiser == "gradient" else {}
+        return {
+            "optimiser": s.optimiser,
+            **rate,
+            "steps": s.steps,
+            "start": self.in_pair(s.start_x, s.start_y),
+        }
+
+    def vi_fits(self) -> dict[str, Fit]:
+        return {name: self.fit(name, **self.vi_options()) for name in FAMILIES[self.settings.family]}
+
+    def fitted_temperature(self) -> TemperatureFit:
+        """The T that the validation points choose for the chosen method."""
+        s = self.settings
+        logits = self.test_logits(s.method, "validation")
+        return fit_temperature(self.data.validation.y, logits, s.objective.replace("-", "_"), s.bins)
+
+    def vi_options(self) -> dict[str, Any]:
+        s = self.settings
+        work.check(self.work(2 * s.vi_steps * s.samples), "Lower the steps, the samples per step or N.")
+        return {"learning_rate": s.vi_rate, "steps": s.vi_steps, "samples": s.samples}
+
+    def sampler_options(self) -> dict[str, Any]:
+        s = self.settings
+        options: dict[str, Any] = {"chains": s.chains, "draws": s.draws, "warmup": s.warmup, "thin": 1}
+        cure = "Lower the draws, the chains or N."
+        if s.tuning == "hand":
+            options["step_size"] = s.step_size
+            if s.sampler == "hmc":
+                options["leapfrog_steps"], cure = s.leapfrog, "Lower the leapfrog steps, the draws or N."
+            if s.sampler == "nuts":
+                cure = "Raise the step size, or lower the draws or N."
+        if s.bad_start:
+            options["start"] = self.in_pair(BAD_START, BAD_START)
+        widest_sd = np.sqrt(np.linalg.eigvalsh(self.model.laplace.q.cov)[-1])
+        work.check(self.work(work.sampler_gradients(s, widest_sd)), cure)
+        return options
+
+    def work(self, gradients: float) -> float:
+        return work.cost(gradients, len(self.data.train.y), self.size)

@@ -1,0 +1,129 @@
+"""What a page is made of. Pages only describe; the shell, an embed or an export puts them on a screen."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Any, NamedTuple
+
+from bayeslab.app.controls import Control
+from bayeslab.app.figures.spec import Figure
+from bayeslab.app.lab import Lab
+from bayeslab.app.questions import Answer as Answer
+from bayeslab.app.questions import Question as Asked
+from bayeslab.app.settings import Settings
+from bayeslab.errors import InputError
+from bayeslab.result import Fit
+
+
+class Result(NamedTuple):
+    """A fit as a view uses it. Its draws, predictions and metrics can be downloaded."""
+
+    name: str
+    fit: Fit
+    temperatures: tuple[float, ...] = (1.0,)
+    threshold: float = 0.5
+    bins: int = 10
+
+
+@dataclass(frozen=True)
+class Shown:
+    """One view, drawn for one value of the settings. What can be taken away from it is part of it."""
+
+    panels: Sequence[Figure]
+    caption: str  # Plain text. What stands between two ** is bold.
+    grid: str = ""  # Where the panels a, b, c… go, row by row: "ab/cc". One row if empty.
+    rows: Sequence[float] = (1,)  # The height of each row, as a share of the usual. 0 fits a table.
+    numbers: Mapping[str, Any] = field(default_factory=dict)  # What the pictures and the caption report.
+    warnings: Sequence[str] = ()
+    frames: Sequence[str] = ()  # A label for each frame of the animation, if there is one.
+    formula: Sequence[str] = ()  # Formulas that hold the current numbers, or follow the model.
+    _: KW_ONLY
+    actions: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # Buttons, and what each sets.
+    results: Sequence[Result] = ()
+    tables: Mapping[str, Callable[[], bytes]] = field(default_factory=dict)  # More CSV files, by label.
+    script: Callable[[], str] | None = None  # A program that prints `numbers`.
+
+
+class WayBack(InputError):
+    """A view cannot be drawn for these settings. A button with this label makes these changes."""
+
+    def __init__(self, why: str, label: str, **changes: Any) -> None:
+        super().__init__(why)
+        self.label, self.changes = label, changes
+
+
+@dataclass(frozen=True)
+class View:
+    """One point, made with a few controls. `controls`, `more` and `side` name settings; `more` fold away."""
+
+    slug: str
+    title: str
+    draw: Callable[[Lab], Shown]
+    controls: tuple[str, ...] = ()
+    more: tuple[str, ...] = ()
+    formula: tuple[str, ...] = ()
+    erratum: str = ""  # Where the app disagrees with a slide.
+    code: tuple[Callable[..., Any], ...] = ()  # The engine's functions behind the formula.
+    _: KW_ONLY
+    side: tuple[str, ...] = ()  # Controls for the sidebar.
+    questions: tuple[Asked, ...] = ()
+    pinned: Callable[[Settings], Settings] = lambda s: s  # For a view that needs its own data or model.
+    off: Callable[[Settings], Mapping[str, str]] = lambda s: {}  # Controls with no effect here, and why.
+    upload: bool = False  # Whether the panel that takes a table stands above it.
+    study: Any = None
+
+
+@dataclass(frozen=True)
+class Question:
+    ask: str
+    options: tuple[str, ...]
+    answer: Callable[[Lab], Answer]
+
+
+@dataclass(frozen=True)
+class Page:
+    slug: str
+    title: str
+    views: tuple[View, ...]
+    questions: tuple[Question, ...] = ()
+    script: Callable[[Lab], str] | None = None
+    _: KW_ONLY
+    controls: Mapping[str, Control] = field(
+        default_factory=dict
+    )  # All that it reads, beyond the shared ones.
+    uses_shared_data: bool = True  # Whether the sidebar's data and model are its own.
+    reads_table: bool = True  # Whether it can work on an upload.
+    about: str = ""  # Stands above the first view.
+
+    def view(self, slug: str) -> View:
+        """The view of that name, or else the first."""
+        return next((view for view in self.views if view.slug == slug), self.views[0])
+
+
+def show(value: float, digits: int = 2) -> str:
+    """A number for a sentence or a table."""
+    if math.isnan(value):
+        return "undefined"
+    if math.isinf(value):
+        return "∞" if value > 0 else "−∞"
+    words = f"{value:.2e}" if abs(value) >= 1e7 else f"{round(value, digits) + 0.0:,.{digits}f}"
+    return words.replace("-", "−")
+
+
+def small(value: float) -> str:
+    """A number that may be tiny, to two figures."""
+    return show(value, 0) if value >= 10 else f"{value:.2g}".replace("e-0", "e-").replace("-", "−")
+
+
+def count(number: float, noun: str) -> str:
+    return f"{number:,.0f} {noun}{'' if round(number) == 1 else 's'}"
+
+
+def trend(before: float, after: float, tolerance: float = 0.02) -> int:
+    """Which of `TRENDS` a change is. It is the same if it is within this share of the larger value."""
+    return (
+        1 if abs(after - before) <= tolerance * max(abs(before), abs(after)) else 2 if after > before else 0
+    )
+
+
+TRENDS = ("It falls", "It stays about the same", "It rises")

@@ -1,0 +1,65 @@
+"""Taking in a file: a table or a scene. It stays in memory, and in its owner's session."""
+
+from collections.abc import Callable
+
+import streamlit as st
+from starlette.formparsers import MultiPartParser
+from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+from bayeslab.app import lecture
+from bayeslab.app.scene import read_scene
+from bayeslab.app.shell import state, widgets
+from bayeslab.data.tables import limits
+from bayeslab.data.tables.cells import quote
+from bayeslab.errors import InputError
+
+# Starlette moves an upload past 1 MB to a temporary file. At 0 it never does; Streamlit still caps the size.
+MultiPartParser.spool_max_size = 0
+
+Receiver = Callable[[str, bytes], None]  # Takes a file's name and content, or raises InputError.
+
+
+def open_scene(name: str, data: bytes) -> None:
+    """A scene with no table leaves the visitor's own on offer."""
+    page, settings, notes = read_scene(data, lecture.pages())
+    if settings.table is None:
+        settings = settings.but(table=state.settings().table)
+    state.adopt(settings, page)
+    st.session_state["notes"] = list(notes)
+    st.session_state.pop("draft", None)
+
+
+def offer(place: str, receive: Receiver, name: str, data: bytes) -> bool:
+    """Whether `receive` took the file. If not, `refusal(place)` says why."""
+    try:
+        receive(name, data)
+    except InputError as error:
+        st.session_state[f"refusal in {place}"] = f"{quote(name)} was not opened. {error}"
+        return False
+    return True
+
+
+def refusal(place: str) -> None:
+    """Shown until the visitor's next action."""
+    slot = st.empty()
+    if why := st.session_state.pop(f"refusal in {place}", None):
+        slot.error(widgets.plain(why), icon=":material/block:")
+
+
+def uploader(place: str, label: str, receive: Receiver) -> None:
+    """A drop zone that hands each file over once, frees it, and is empty again."""
+    count = st.session_state.get(f"files in {place}", 0)
+    key = f"{place}-file-{count}"
+
+    def dropped() -> None:
+        if (file := st.session_state.get(key)) is None:
+            return
+        offer(place, receive, file.name, file.getvalue())
+        st.session_state[f"files in {place}"] = count + 1
+        context = get_script_run_ctx()
+        if context and isinstance(context.uploaded_file_mgr, MemoryUploadedFileManager):
+            context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
+
+    most = limits.MAX_BYTES // limits.MB
+    st.file_uploader(label, key=key, on_change=dropped, max_upload_size=most, label_visibility="collapsed")

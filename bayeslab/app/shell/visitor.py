@@ -1,0 +1,43 @@
+"""This session's own side of the shared machinery: its lab, its turns and its downloads."""
+
+from collections.abc import Callable
+from typing import Any
+
+import streamlit as st
+
+from bayeslab.app import assets
+from bayeslab.app.boards import drawing, routes
+from bayeslab.app.boards.owners import Offer, Owner
+from bayeslab.app.boards.turns import Tell, Turn
+from bayeslab.app.page import Page
+from bayeslab.app.shell import state
+
+
+def owner() -> Owner:
+    if "owner" not in st.session_state:
+        st.session_state["owner"] = Owner()
+    mine: Owner = st.session_state["owner"]
+    mine.hold(state.settings().table)
+    return mine
+
+
+def sitting(page: Page) -> drawing.Sitting:
+    return drawing.sitting(page, state.settings(), owner().cache)
+
+
+def turn(tell: Tell) -> Turn:
+    """`tell` must draw something: that is where Streamlit ends a run that nobody is waiting for."""
+    return Turn(owner().secret, tell)
+
+
+def download(
+    label: str, name: str, media_type: str, make: Callable[[Turn], bytes | str], **style: Any
+) -> None:
+    """A button for a file that is made when it is pressed.
+
+    Streamlit's own button keeps such a file for no session, so anybody's reruns can delete it on its way.
+    """
+    mine = owner()
+    mine.offers[name] = Offer(media_type, make)
+    address = f"{assets.base_path() or '.'}/{routes.FILES}/{mine.secret}/{name}"
+    st.link_button(label, address, **{"icon": ":material/download:", **style})

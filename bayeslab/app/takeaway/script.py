@@ -1,0 +1,77 @@
+"""A page's numbers as a short Python program. It uses the library's public names, and none of the user's."""
+
+import textwrap
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from bayeslab.app.dataset import HELD_OUT, shape_controls
+from bayeslab.app.lab import Lab
+
+_SUFFIXES = {"train": "", "validation": "_validation", "test": "_test"}
+
+
+def arguments(options: Mapping[str, Any]) -> str:
+    return ", ".join(f"{name}={np.asarray(value).tolist()!r}" for name, value in options.items())
+
+
+def fit_call(method: str, options: Mapping[str, Any]) -> str:
+    return f"bl.fit(X, y, {method!r}, **model{', ' if options else ''}{arguments(options)})"
+
+
+def tuned_call(lab: Lab, name: str) -> str:
+    return fit_call(*lab.call(name))
+
+
+def say(name: str, value: str) -> str:
+    """A line that prints one of the page's numbers under the page's name for it."""
+    return f"print({name + ':'!r}, {value})"
+
+
+def _array(values: np.ndarray) -> str:
+    wrapped = textwrap.fill(repr(values.tolist()), 110, subsequent_indent="    ", break_on_hyphens=False)
+    return f"np.array({wrapped})"
+
+
+def _data(lab: Lab, splits: Iterable[str]) -> list[str]:
+    s, lines = lab.settings, []
+    for split in splits:
+        names = f"X{_SUFFIXES[split]}", f"y{_SUFFIXES[split]}"
+        if lab.data.recipe is None or (split == "train" and s.points is not None):
+            lines += [
+                f"{name} = {_array(part)}" for name, part in zip(names, getattr(lab.data, split), strict=True)
+            ]
+        else:
+            shape = {key: getattr(s, key) for key in shape_controls(s.dataset)}
+            options = {"n": s.n if split == "train" else HELD_OUT, "seed": s.seed, "split": split, **shape}
+            lines.append(f"{', '.join(names)} = bl.make_data({s.dataset!r}, {arguments(options)})")
+    lines.append(f"x_star = {_array(lab.query)}")
+    if lab.data.from_table and s.standardise:
+        inputs = ", ".join(["x_star", *(f"X{_SUFFIXES[split]}" for split in splits)])
+        lines += [
+            "centre, scale = X.mean(axis=0), np.where(np.ptp(X, axis=0) > 0, X.std(axis=0), 1)",
+            f"{inputs} = ((inputs - centre) / scale for inputs in ({inputs}))",
+        ]
+    return lines
+
+
+def script(lab: Lab, title: str, body: Iterable[str], held_out: tuple[str, ...] = ()) -> str:
+    """The data, the model and x★, followed by `body`."""
+    model = {key: getattr(lab.settings, key) for key in ("prior_sd", "intercept", "features", "seed")}
+    head = [f'"""BayesLab: {title}."""', "", "import numpy as np", "", "import bayeslab as bl", ""]
+    return "\n".join(
+        [*head, *_data(lab, ("train", *held_out)), f"model = dict({arguments(model)})", "", *body, ""]
+    )
+
+
+def star_lines(label: str, fit: str = "fit") -> list[str]:
+    return [
+        say(f"{label} P at x*", f"{fit}.predict(x_star)[0]"),
+        say(f"{label} variance at x*", f"{fit}.predict_var(x_star)[0]"),
+    ]
+
+
+def star_numbers(label: str, mean: float, variance: float) -> dict[str, float]:
+    """The numbers that `star_lines` prints."""
+    return {f"{label} P at x*": mean, f"{label} variance at x*": variance}

@@ -1,0 +1,128 @@
+"""A page's data, draws, predictions and metrics as CSV."""
+
+import codecs
+import csv
+import io
+import math
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+from scipy.special import expit
+
+from bayeslab.app.lab import Lab
+from bayeslab.app.page import Result, Shown
+from bayeslab.data.generators import SPLITS
+from bayeslab.errors import InputError
+from bayeslab.evaluation import scores
+from bayeslab.evaluation.calibration import ece
+from bayeslab.evaluation.classification import ClassificationReport, classification_report, roc_curve
+from bayeslab.result import Fit
+
+DRAWS = 1000  # From a fit that has none of its own.
+# A spreadsheet set to another separator starts a new cell after each semicolon, quoted or not.
+_FORMULA = re.compile(r"(^|[;\t\r\n])(?=[\s\"]*[=+\-@＝＋－＠])")
+_NUMBER = re.compile(r"[+-]?[0-9]+(\.[0-9]+)?")
+
+
+def as_text(name: str) -> str:
+    """A name that no spreadsheet will run: an apostrophe goes before whatever could start a formula."""
+    return name if _NUMBER.fullmatch(name) else _FORMULA.sub(r"\1'", name)
+
+
+def table_csv(head: Sequence[str], rows: Iterable[Sequence[Any]]) -> bytes:
+    """Numbers are in full, and an undefined one is empty. Excel needs the byte-order mark to read UTF-8."""
+
+    def cell(value: Any) -> Any:
+        if isinstance(value, str):
+            return as_text(value)
+        return "" if value is None or math.isnan(value) else value
+
+    file = io.StringIO()
+    writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
+    writer.writerow(map(cell, head))
+    writer.writerows(map(cell, row) for row in rows)
+    return codecs.BOM_UTF8 + file.getvalue().encode()
+
+
+def _inputs(lab: Lab) -> tuple[str, str]:
+    return lab.data.axes if lab.data.from_table else ("x1", "x2")
+
+
+def data_csv(lab: Lab) -> bytes:
+    """The points of each split, in the data's own units. `read_table` reads the file back."""
+    data = lab.data
+    rows = (
+        [*x, split, data.classes[int(y)] if y in (0, 1) else "", int(y) if y in (0, 1) else y]
+        for split in (SPLITS[:1] if data.scored_on_training else SPLITS)
+        for x, y in zip(*(part.tolist() for part in getattr(data, split)), strict=True)
+    )
+    return table_csv([*_inputs(lab), "split", "class", "y"], rows)
+
+
+def draws_csv(lab: Lab, shown: Sequence[Result]) -> bytes:
+    """A sampler's own chains, MAP's one point, or independent draws from any other fit."""
+
+    def chains(fit: Fit) -> list[list[list[float]]]:
+        if fit.draws is not None:
+            return fit.draws.tolist()
+        return [fit.posterior.sample(1 if fit.method == "map" else DRAWS, lab.settings.seed).tolist()]
+
+    rows = (
+        [result.name, c, d, *w]
+        for result in shown
+        for c, chain in enumerate(chains(result.fit), 1)
+        for d, w in enumerate(chain, 1)
+    )
+    return table_csv(["method", "chain", "draw", *(f"w{number}" for number in lab.weight_numbers)], rows)
+
+
+def _forecasts(lab: Lab, shown: Sequence[Result]) -> Iterator[tuple[Result, float, np.ndarray]]:
+    for result in shown:
+        logits = result.fit.predict_logits(lab.data.test.X)
+        for temperature in result.temperatures:
+            yield result, temperature, logits / temperature
+
+
+def predictions_csv(lab: Lab, shown: Sequence[Result]) -> bytes:
+    """P(y=1|x) at each test point, and the decision at the current threshold."""
+    X, y = lab.data.test
+    rows = (
+        [result.name, temperature, *row, int(row[-1] > result.threshold)]
+        for result, temperature, logits in _forecasts(lab, shown)
+        for row in np.column_stack([X, y, logits, expit(logits)]).tolist()
+    )
+    return table_csv(["method", "temperature", *_inputs(lab), "y", "logit", "p", "predicted"], rows)
+
+
+def metrics_csv(lab: Lab, shown: Sequence[Result]) -> bytes:
+    """A row of test scores for each fit, with whatever should stop a reader trusting them."""
+    y, rows = lab.data.test.y, []
+    for (name, fit, _, threshold, bins), temperature, logits in _forecasts(lab, shown):
+        p = expit(logits)
+        decisions = threshold, *classification_report(y, p, threshold), roc_curve(y, p).auc
+        losses = scores.log_loss_from_logits(y, logits), scores.brier(y, p), ece(y, p, bins), bins
+        warnings = " ".join([*fit.warnings, *lab.held_out_warnings])
+        rows.append([name, temperature, *decisions, *losses, fit.log_evidence, fit.elbo, warnings])
+    head = ["method", "temperature", "threshold", *ClassificationReport._fields, "auc"]
+    return table_csv([*head, "log_loss", "brier", "ece", "bins", "log_evidence", "elbo", "warnings"], rows)
+
+
+def offered(lab: Lab | None, shown: Shown) -> dict[str, Callable[[], bytes]]:
+    """A view's CSV files, by label. `lab` is None if it has data of its own."""
+    files: dict[str, Callable[[], bytes]] = {}
+    if lab and _has_points(lab):
+        files["Data"] = partial(data_csv, lab)
+    if lab and shown.results:
+        makers = {"Posterior draws": draws_csv, "Test predictions": predictions_csv, "Metrics": metrics_csv}
+        files |= {label: partial(make, lab, shown.results) for label, make in makers.items()}
+    return files | dict(shown.tables)
+
+
+def _has_points(lab: Lab) -> bool:
+    try:
+        return len(lab.data.train.y) > 0
+    except InputError:
+        return False

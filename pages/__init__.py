@@ -1,0 +1,13 @@
+"""The lecture's pages, in its order. Each says which controls it has, what it draws and what it asks."""
+
+from pathlib import Path
+
+from bayeslab.app.lecture import Lecture
+
+from . import calibration, compare, data, evaluation, full_bayes, laplace, map, mcmc, model, start, vi
+
+PAGES = {
+    module.PAGE.slug: module.PAGE
+    for module in (start, data, model, map, laplace, vi, mcmc, compare, evaluation, calibration, full_bayes)
+}
+LECTURE = Lecture(PAGES, {"full": Path(__file__).with_name("tour.toml")})

@@ -1,0 +1,128 @@
+"""Scoring rules: how each punishes an error, and which of them reward the true probability."""
+
+import numpy as np
+
+from bayeslab.app.figures import palette
+from bayeslab.app.figures.spec import Figure, Trace, axis, dots, figure, guide, line
+from bayeslab.app.lab import Lab
+from bayeslab.app.page import Answer, Question, Shown, View, show, small
+from bayeslab.evaluation import scores
+from bayeslab.study.rules import PROPER, RULES, ExpectedLoss, expected_losses, loss_against_error, scaled_loss
+
+_NAMES = {
+    "log": "log",
+    "square": "square",
+    "spherical": "spherical",
+    "absolute": "absolute",
+    "zero-one": "0/1",
+}
+_COLOURS = dict(zip(RULES, palette.SERIES[1:], strict=False))
+_DASHES = {"log": "solid", "square": "dash", "spherical": "dot", "absolute": "dashdot", "zero-one": "solid"}
+_SPHERICAL = r"\text{spherical: } 1 - \frac{1 - |\y - p|}{\sqrt{p^2 + (1 - p)^2}}"
+_FORMULAS = r"\text{log: } -\log(1 - |\y - p|)", r"\text{square: } (\y - p)^2", _SPHERICAL
+_ERRATUM = "The note's spherical loss has |y − p| on top, by which a perfect forecast would lose 1."
+_CODE = scores.log_loss_each, scores.brier_each, scores.spherical_loss_each, scores.absolute_loss_each
+
+
+def losses(lab: Lab) -> Shown:
+    miss, panels = lab.settings.miss, []
+    at = {name: float(scaled_loss(name, np.array(miss))) for name in loss_against_error()[1]}
+    for log in (False, True):
+        error, curves = loss_against_error(log)
+        span = (1e-4, 6.0) if log else (0.0, 3.5)
+        traces = [guide([miss, miss], span)]
+        for name, curve in curves.items():
+            traces.append(line(error, curve, _COLOURS[name], _NAMES[name], dash=_DASHES[name]))
+            traces.append(dots([miss], [at[name]], _COLOURS[name], size=10))
+        x = axis("error |y − p|", (0.005, 1.05) if log else (0, 1.01), log)
+        alt = "Four losses that rise with the error and cross at ½. Only the log loss has no bound."
+        title = "On log scales" if log else "Loss against error"
+        panels.append(figure(title, traces, x, axis("scaled loss", span, log), alt))
+    costs = ", ".join(f"**{small(value)}** in {name} loss" for name, value in at.items())
+    caption = (
+        "Each loss is scaled to be 0.5 at an error of 0.5, as in Carpenter's two figures. An error of "
+        f"{miss:g} costs {costs}. Only log loss has no bound, so one confident mistake can outweigh many "
+        "good forecasts."
+    )
+    return Shown(panels, caption, numbers={f"scaled {name} loss": value for name, value in at.items()})
+
+
+def _lowest(curve: ExpectedLoss) -> str:
+    low, high = curve.best
+    if low == high:
+        return f"at {low:g}"
+    return (
+        "everywhere" if (low, high) == (0, 1) else "anywhere above 0.5" if high == 1 else "anywhere up to 0.5"
+    )
+
+
+def _curves(lab: Lab, title: str, curves: dict[str, ExpectedLoss]) -> Figure:
+    s, top = lab.settings, 1.5
+    traces: list[Trace] = [guide([s.true_p] * 2, [0, top], "the truth φ", palette.INK)]
+    traces.append(line([s.forecast] * 2, [0, top], palette.GREY, "your forecast", width=2))
+    for name, curve in curves.items():
+        colour, (low, high) = _COLOURS[name], curve.best
+        loss = np.minimum(curve.loss, 2 * top)
+        label = f"{_NAMES[name]}: least {_lowest(curve)}"
+        traces.append(line(curve.forecasts, loss, colour, label, dash=_DASHES[name]))
+        if low == high:
+            traces.append(dots([low], [curve.least], colour, size=13))
+        else:
+            traces.append(line([low, high], [curve.least] * 2, colour, width=9, opacity=0.45))
+    alt = "; ".join(
+        f"expected {_NAMES[name]} loss is least {_lowest(curve)}" for name, curve in curves.items()
+    )
+    x, y = axis("forecast p", (-0.02, 1.02)), axis("expected loss", (-0.03, top))
+    return figure(title, traces, x, y, f"With a true probability of {s.true_p:g}, {alt}.")
+
+
+def proper(lab: Lab) -> Shown:
+    s = lab.settings
+    curves = expected_losses(s.true_p)
+    yours = {name: float(rule(s.true_p, np.array(s.forecast))) for name, rule in RULES.items()}
+    panels = [
+        _curves(lab, "Proper: honesty pays", {name: curves[name] for name in PROPER}),
+        _curves(lab, "Improper: honesty does not pay", {n: c for n, c in curves.items() if n not in PROPER}),
+    ]
+    caption = (
+        f"The label is 1 with probability {s.true_p:g}. Log, square and spherical loss are least "
+        f"**{_lowest(curves['log'])}**, absolute loss **{_lowest(curves['absolute'])}**, and 0/1 loss "
+        f"**{_lowest(curves['zero-one'])}**. Saying {s.forecast:g} in place of the truth takes the expected "
+        f"log loss from {show(curves['log'].at_truth, 3)} to **{show(yours['log'], 3)}**, and the absolute "
+        f"loss from {show(curves['absolute'].at_truth, 3)} to **{show(yours['absolute'], 3)}**."
+    )
+    numbers = {f"{name} loss of your forecast": value for name, value in yours.items()}
+    numbers |= {f"{name} loss of the truth": curve.at_truth for name, curve in curves.items()}
+    return Shown(panels, caption, numbers=numbers)
+
+
+def _best_for_absolute(lab: Lab) -> Answer:
+    truth = lab.settings.true_p
+    curve = expected_losses(truth)["absolute"]
+    why = (
+        f"With φ = {truth:g}, the expected loss φ(1 − p) + (1 − φ)p is a straight line in p. It is least "
+        f"{_lowest(curve)}, at {show(curve.least)}, and the truth loses {show(curve.at_truth)}."
+    )
+    return Answer(2 if curve.best == (0, 1) else int(curve.best[0] != truth), why)
+
+
+QUESTION = Question(
+    "You know the true probability φ, and are scored by absolute loss. What should you forecast?",
+    ("φ itself", "0 or 1", "It makes no difference"),
+    _best_for_absolute,
+)
+VIEWS = (
+    View("losses", "Losses", losses, ("miss",), formula=_FORMULAS, erratum=_ERRATUM, code=_CODE),
+    View(
+        "proper",
+        "Proper scores",
+        proper,
+        ("true_p", "forecast"),
+        formula=(
+            r"\mathbb{E}[\text{loss}] = \phi\, \text{loss}(1, p) + (1 - \phi)\, \text{loss}(0, p)",
+            _SPHERICAL,
+        ),
+        erratum=_ERRATUM,
+        code=(expected_losses, *_CODE, scores.zero_one_loss_each),
+    ),
+)

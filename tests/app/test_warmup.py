@@ -1,0 +1,40 @@
+import subprocess
+import sys
+
+# In a new process, since other tests will have compiled things that the warm-up may have missed.
+PROGRAM = """
+import threading
+
+import jax
+
+from bayeslab import runtime
+from bayeslab.app.settings import Settings
+from bayeslab.app import lecture
+from bayeslab.app.boards import drawing
+from bayeslab.app.boards import warmup
+
+compiled = []
+jax.monitoring.register_event_duration_secs_listener(
+    lambda event, seconds, **about: event.endswith("backend_compile_duration") and compiled.append(about)
+)
+runtime.keep_compiled_code()
+warmup.warm(threading.Event())
+assert warmup.done.is_set() and len(compiled) > 20
+compiled.clear()
+for settings in (
+    Settings(n=2, seed=5, prior_sd=0.1, sampler="nuts", chains=7, steps=1500, method="vi-diag"),
+    Settings(n=2000, intercept=True, tuning="hand", step_size=0.03, draws=200, vi_steps=70, samples=3),
+    Settings(dataset="penguins", n=150, intercept=True, sampler="metropolis", warmup=0, bad_start=True),
+):
+    for page in lecture.pages().values():
+        if page.uses_shared_data:
+            for view in page.views:
+                drawing.board(drawing.sitting(page, settings.but(view=view.slug)))
+assert not compiled, compiled
+"""
+
+
+def test_once_warm_no_slider_on_linear_features_compiles_anything():
+    result = subprocess.run([sys.executable, "-c", PROGRAM], capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr
+    assert "could not draw" not in result.stderr
