@@ -13,7 +13,17 @@ from importlib import import_module
 
 from benchmarks.common import Bench, Row
 
-NAMES = ("sampling", "throughput", "repaint", "classroom", "rush", "memory", "scaling", "starting")
+NAMES = (
+    "sampling",
+    "throughput",
+    "repaint",
+    "classroom",
+    "neighbour",
+    "rush",
+    "memory",
+    "scaling",
+    "starting",
+)
 ONE_SIZE = ("study", "reading")
 
 

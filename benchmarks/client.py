@@ -109,6 +109,10 @@ class Visitor:
     def moves_left(self) -> int:
         return len(self._untried)
 
+    @property
+    def next_value(self) -> float:
+        return self._untried[-1]
+
     async def move(self) -> None:
         """To a value not yet tried. With a seed of the visitor's own, no cache can have its answer."""
         # On the Data page the prior moves only one line, so there a move also asks for new points.
@@ -143,6 +147,7 @@ class Tally:
 
     waits: list[float] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
+    previews: list[int] = field(default_factory=list)  # For each drag.
 
     async def time(self, action: Awaitable[object]) -> None:
         began = time.perf_counter()

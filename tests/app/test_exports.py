@@ -13,6 +13,7 @@ from bayeslab.app.lab import Lab
 from bayeslab.app.settings import defaults
 from bayeslab.app.takeaway import tables
 from bayeslab.data.tables import Table, read_table
+from pages import PAGES
 
 CACHE = Cache(50 * MB)
 FILES = (tables.draws_csv, tables.predictions_csv, tables.metrics_csv)
@@ -30,8 +31,12 @@ def numbers(rows, *names):
     return np.array([[float(row[name]) for name in names] for row in rows]).squeeze()
 
 
+def results_of(lab, page):
+    return PAGES[page].views[0].draw(lab).results
+
+
 def files_of(lab, page):
-    return [rows_of(make(lab, tables.results(lab, page))) for make in FILES]
+    return [rows_of(make(lab, results_of(lab, page))) for make in FILES]
 
 
 @pytest.mark.parametrize("dataset", ["overlap", "penguins"])
@@ -109,7 +114,7 @@ def test_a_run_that_blew_up_still_downloads_with_its_warning(page, changes):
 def test_no_name_becomes_a_formula_whatever_separator_a_spreadsheet_assumes(name, separator):
     X, y = np.arange(20.0).reshape(10, 2), np.arange(10.0) % 2
     lab = lab_of("upload", table=Table(X, y, (name, name), name, (name, name), (), ()))
-    for file in (tables.data_csv(lab), tables.predictions_csv(lab, tables.results(lab, "data"))):
+    for file in (tables.data_csv(lab), tables.predictions_csv(lab, results_of(lab, "data"))):
         lines = csv.reader(io.StringIO(file.decode("utf-8-sig")), delimiter=separator)
         cells = [cell.lstrip() for line in lines for cell in line]
         assert any(name[-2:] in cell for cell in cells)

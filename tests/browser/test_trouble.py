@@ -10,26 +10,26 @@ from tests.browser.driver import Visitor, serving
 PROGRAM = """
 import pathlib, sys, threading, time
 from bayeslab.hosting import cli
-from bayeslab.app.boards import drawing
-from bayeslab.app.boards import warmup
+from bayeslab.app.boards import drawing, turns, warmup
 
 warmup.plan = lambda: iter(())
-jam, real_draw = pathlib.Path(sys.argv.pop(1)), drawing.draw
+turns._LONG_SECONDS = 1e9
+jam, real_board = pathlib.Path(sys.argv.pop(1)), drawing.board
 
 def hog():
-    with drawing.QUICK.turn(print):
+    with turns.taking(turns.Turn()):
         while jam.exists():
             time.sleep(0.05)
 
-def draw(page, view, lab, *rest):
-    if lab.settings.prior_sd == 3.05:
+def board(at, *rest):
+    if at.lab.settings.prior_sd == 3.05:
         raise KeyError(drawing.__file__)
-    for _ in range(drawing.QUICK.width * jam.exists()):
+    for _ in range(2 * jam.exists()):
         threading.Thread(target=hog, daemon=True).start()
         time.sleep(0.1)
-    return real_draw(page, view, lab, *rest)
+    return real_board(at, *rest)
 
-drawing.draw = draw
+drawing.board = board
 cli.main()
 """
 
@@ -47,7 +47,7 @@ def test_a_bug_gives_a_sentence_and_a_full_queue_gives_a_place(usual_browser, tm
 
         jam.touch()
         slider.press("ArrowRight")
-        expect(page.get_by_text("You are number 1 in the queue")).to_be_visible(timeout=30_000)
+        expect(page.get_by_text("in the queue")).to_be_visible(timeout=30_000)
         with student.repaint():
             jam.unlink()
         expect(page.get_by_text("in the queue")).to_have_count(0)

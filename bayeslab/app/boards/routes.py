@@ -13,7 +13,7 @@ from collections.abc import Callable
 from functools import partial
 from urllib.parse import parse_qsl, quote
 
-from anyio import from_thread, to_thread
+from anyio import CapacityLimiter, from_thread, to_thread
 from starlette.requests import Request
 from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.routing import Route
@@ -27,6 +27,7 @@ from bayeslab.errors import InputError
 BOARDS, FILES = "lab-board", "lab-file"
 _LONGEST_LINK = 64_000
 _NEVER_KEPT = {"Cache-Control": "no-store"}
+_THREADS = CapacityLimiter(200)  # Their own, so that a queue of turns holds up no other route.
 log = logging.getLogger(__name__)
 
 
@@ -53,7 +54,7 @@ async def computed(
             raise _Left
 
     try:
-        return await to_thread.run_sync(compute, Turn(visitor, still_there, preview))
+        return await to_thread.run_sync(compute, Turn(visitor, still_there, preview), limiter=_THREADS)
     except turns.Declined as declined:
         return _declined(declined.costly)
     except _Left:
