@@ -25,7 +25,7 @@ function load(tag, attributes) {
 }
 
 export function loadStyles() {
-  return (loading.styles ??= load("link", { rel: "stylesheet", href: new URL("lab.css", import.meta.url) }));
+  return (loading.styles ??= Promise.all(["board.css", "shell.css"].map((name) => load("link", { rel: "stylesheet", href: new URL(name, import.meta.url) }))));
 }
 
 export function loadPlotly() {
