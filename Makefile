@@ -19,7 +19,8 @@ bench: .venv-bench/.peers
 	.venv-bench/bin/python -m benchmarks $(ARGS)
 
 .venv/.app .venv-bench/.app: requirements.txt pyproject.toml
-	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "BayesLab needs Python 3.11 or later: set PYTHON.")'
+	@$(PYTHON) -c 'import sys; sys.exit(0 if (3, 11) <= sys.version_info < (3, 15) else "BayesLab needs Python 3.11 to 3.14: set PYTHON.")'
+	@$(PYTHON) -c 'import platform, sys; sys.exit("BayesLab needs JAX 0.10, which has no build for Intel Macs. On Apple silicon, set PYTHON to an arm64 Python." if (sys.platform, platform.machine()) == ("darwin", "x86_64") else 0)'
 	$(PYTHON) -m venv $(@D)
 	$(@D)/bin/pip install --quiet -r requirements.txt -e .
 	touch $@

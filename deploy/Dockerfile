@@ -1,19 +1,24 @@
 # Untested: this image has never been built. From the project's root:
 #   docker build -f deploy/Dockerfile -t bayeslab .
-#   docker run -p 8501:8501 bayeslab
+#   docker run -p 8501:8501 -v bayeslab:/var/lib/bayeslab bayeslab
 FROM python:3.11-slim-bookworm
 
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends nginx \
     && rm -rf /var/lib/apt/lists/* \
-    && useradd --create-home --uid 10001 bayeslab
+    && useradd --create-home --uid 10001 bayeslab \
+    && install --directory --owner bayeslab --mode 700 /var/lib/bayeslab
 
 COPY . /src
-RUN pip install --no-cache-dir /src && rm -rf /src
+RUN pip install --no-cache-dir -r /src/requirements.txt /src && rm -rf /src
 
 USER 10001
 WORKDIR /home/bayeslab
 RUN bayeslab --warm
+
+# Polls are kept here.
+ENV BAYESLAB_STATE=/var/lib/bayeslab
+VOLUME /var/lib/bayeslab
 
 # For a sub-path, set this and not --base-path, so that the health check follows it. For example: /bayes
 ENV STREAMLIT_SERVER_BASE_URL_PATH=""

@@ -145,8 +145,11 @@ def _run(args: argparse.Namespace) -> None:
         nginx.find()
     with process.listen(args.host, args.port) as listener:
         host, port = listener.getsockname()[:2]
+        os.environ["BAYESLAB_HOST"] = host  # A pool's workers cannot see where their nginx listens.
         if os.environ.get("BAYESLAB_TOUR"):
             _check_tour_elsewhere() if pooled else worker.check_tour()
+        if not pooled:
+            worker.configure(listener, args.base_path)
         _announce(host, port, args.base_path, password is not None)
         if not pooled:
             worker.serve(listener, args.base_path)

@@ -13,6 +13,7 @@ from bayeslab.errors import InputError
 
 USER = "student"
 READY_FLAG = "ready"
+RECEPTION = "reception"  # The socket on which the supervisor names a worker for each newcomer.
 
 _MAIN = """\
 @{user}daemon off;
@@ -32,7 +33,7 @@ uwsgi_temp_path "@{folder}/uwsgi";
 _PASSWORD_MAPS = """
 # Some browsers send no password with a websocket. So the right password earns a cookie that stands for it.
 map $cookie_@{name} $bayeslab_realm {
-    default "BayesLab";
+    default "BayesLab: sign in as @{user}";
     @{token} off;
 }
 
@@ -41,10 +42,42 @@ map $bayeslab_answered $bayeslab_admit {
     "" "";
     default "@{name}=@{token}; Path=@{path}; HttpOnly; SameSite=Lax";
 }
+
+# A cache in front of this one would hand a public board to someone without the password.
+map $upstream_http_cache_control $bayeslab_private {
+    default $upstream_http_cache_control;
+    "~^(.*)public(.*)$" $1private$2;
+}
+"""
+_PRIVATE = """
+        proxy_hide_header Cache-Control;
+        add_header Cache-Control $bayeslab_private always;"""
+_RECEPTION_MAP = """
+map $bayeslab_offered $bayeslab_chosen {
+    "" $bayeslab_upstream;
+    default bayeslab_$bayeslab_offered;
+}
+"""
+_RECEPTION = """
+    # nginx cannot add up a worker's visitors over several upstreams, so it asks the supervisor.
+    location = /.reception {
+        internal;
+        if ($bayeslab_upstream != bayeslab_any) { return 204; }
+        proxy_pass http://unix:@{socket}:/;
+        proxy_pass_request_headers off;
+        proxy_pass_request_body off;
+        proxy_set_header Content-Length "";
+        proxy_read_timeout 1s;
+        error_page 502 504 = @anywhere;
+    }
+
+    location @anywhere {
+        return 204;
+    }
 """
 _OPTIONAL_PASSWORD = (
     "# For a class password, make this file with `htpasswd -c FILE student` and uncomment both lines.",
-    '# auth_basic "BayesLab";',
+    f'# auth_basic "BayesLab: sign in as {USER}";',
     "# auth_basic_user_file /etc/nginx/bayeslab.htpasswd;",
 )
 
@@ -52,7 +85,7 @@ _OPTIONAL_PASSWORD = (
 class _Text(Template):
     """Its blanks are written @{name}, since nginx has its own use for $."""
 
-    delimiter = "@"
+    delimiter, idpattern, braceidpattern = "@", "(?!)", r"\w+"  # A bare @name is one of nginx's locations.
 
 
 def _fill(text: str, **values: object) -> str:
@@ -102,7 +135,8 @@ def _site(servers: Sequence[str], base: str, cookie: str, **blanks: str) -> str:
         base=base,
         base_pattern=re.escape(base),
         outside=f"\n    location / {{\n        return 302 {base}/$is_args$args;\n    }}\n" if base else "",
-        **{"password_maps": "", "password": "", "admit": "", **blanks},
+        user=USER,
+        **dict.fromkeys(("password", "admit", "private", "reception"), "") | blanks,
     )
 
 
@@ -119,6 +153,9 @@ def for_machines(machines: Sequence[str], base: str, listen: str) -> str:
         "bayeslab_machine",
         listen=listen,
         cache="/var/lib/nginx/bayeslab",
+        maps=f"\nupstream bayeslab_polls {{\n    server {machines[0]};\n}}\n",
+        to_server=_block(["proxy_pass http://$bayeslab_upstream;"], 2),
+        polls="bayeslab_polls",
         password=_block(_OPTIONAL_PASSWORD),
         ready=_block(ready, 2),
     )
@@ -132,8 +169,10 @@ def _guard(folder: Path, password: str, base: str, port: int) -> dict[str, str]:
     (folder / "passwords").write_text("".join(f"{name}:{{SSHA}}{hashed}\n" for name in names))
     # The same on every machine and after a restart, and void once the password changes.
     token = hashlib.pbkdf2_hmac("sha256", secret, b"bayeslab class cookie", 200_000, 16).hex()
+    maps = _fill(_PASSWORD_MAPS, name=f"bayeslab_class_{port}", token=token, path=base or "/", user=USER)
     return {
-        "password_maps": _fill(_PASSWORD_MAPS, name=f"bayeslab_class_{port}", token=token, path=base or "/"),
+        "maps": _RECEPTION_MAP + maps,
+        "private": _PRIVATE,
         "password": _block(["auth_basic $bayeslab_realm;", f'auth_basic_user_file "{folder}/passwords";']),
         "admit": "\n        add_header Set-Cookie $bayeslab_admit;",
     }
@@ -150,6 +189,12 @@ def for_workers(
         f'if (-f "{folder / READY_FLAG}") {{ return 200 "ready"; }}',
         'return 503 "warming up";',
     ]
+    to_server = [
+        "auth_request /.reception;",
+        "auth_request_set $bayeslab_offered $upstream_http_worker;",
+        "proxy_pass http://$bayeslab_chosen;",
+    ]
+    (folder / "files").mkdir()
     return _site(
         [f"unix:{path}" for path in sockets],
         base,
@@ -157,7 +202,10 @@ def for_workers(
         listen=f"{listen} backlog=2048",
         cache=f'"{folder}/files"',
         ready=_block(ready, 2),
-        **(_guard(folder, password, base, port) if password else {}),
+        to_server=_block(to_server, 2),
+        reception=_fill(_RECEPTION, socket=folder / RECEPTION),
+        polls="bayeslab_any",
+        **(_guard(folder, password, base, port) if password else {"maps": _RECEPTION_MAP}),
     )
 
 

@@ -19,6 +19,8 @@ def tune() -> None:
     """Call before NumPy loads. Whatever the user has set in the environment stands."""
     # The matrices are tiny, and idle BLAS threads spin on the cores that other visitors need.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Each worker would claim most of any GPU, which these small fits would not even gain from.
+    os.environ.setdefault("JAX_PLATFORMS", "cpu")
     if sys.platform == "linux" and "MALLOC_ARENA_MAX" not in os.environ:
         # Every rerun has its own thread, and glibc would keep a heap for each of up to eight threads a core.
         with suppress(AttributeError):  # Another C library.

@@ -4,13 +4,10 @@ import socket
 import sys
 import threading
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from bayeslab import runtime
+from bayeslab.errors import InputError
 from bayeslab.hosting import process
-
-if TYPE_CHECKING:
-    from starlette.types import ASGIApp, Receive, Scope, Send
 
 _PING_SECONDS = 30  # Keeps proxies from closing a quiet websocket, and finds laptops that were shut.
 
@@ -31,33 +28,29 @@ def fill_cache() -> bool:
     return kept
 
 
-def _compressing(app: "ASGIApp", prefix: str) -> "ASGIApp":
-    """Streamlit sends its scripts uncompressed, to save the work. Behind nginx's cache that is done once."""
-    from starlette.middleware.gzip import GZipMiddleware
+def configure(listener: socket.socket, base: str) -> None:
+    """Give Streamlit its options. Raises InputError if one of STREAMLIT_* cannot be used."""
+    from bayeslab.hosting import options
 
-    compressed = GZipMiddleware(app, compresslevel=6)
-
-    async def either(scope: "Scope", receive: "Receive", send: "Send") -> None:
-        await (compressed if scope.get("path", "").startswith(prefix) else app)(scope, receive, send)
-
-    return either
+    address = listener.getsockname()
+    where = {} if isinstance(address, str) else {"server_address": address[0], "server_port": address[1]}
+    options.load(server_baseUrlPath=base.strip("/"), **where)
 
 
 def serve(listener: socket.socket, base: str) -> None:
-    """Serve until SIGINT or SIGTERM."""
+    """Serve until SIGINT or SIGTERM. Call `configure` first."""
+    import streamlit as st
     import uvicorn
     from streamlit import config
 
-    from bayeslab.hosting.configure import create_app
+    from bayeslab.app import lecture, server
+    from bayeslab.hosting import middleware
 
-    options: dict[str, object] = {"server.baseUrlPath": base.strip("/")}
-    proxied = isinstance(address := listener.getsockname(), str)
-    if not proxied:
-        options |= {"server.address": address[0], "server.port": address[1]}
-    app = create_app(options)
+    app = st.App(server.main, **server.parts(lecture.current()))
+    proxied = isinstance(listener.getsockname(), str)
     ping = int(config.get_option("server.websocketPingInterval") or _PING_SECONDS)
     settings = uvicorn.Config(
-        _compressing(app, f"{base}/static/") if proxied else app,
+        middleware.for_pool(app, base) if proxied else app,
         log_level="warning",
         access_log=False,
         server_header=False,
@@ -72,12 +65,14 @@ def serve(listener: socket.socket, base: str) -> None:
 
 def _main(path: str, base: str) -> None:
     process.tune()
-    import bayeslab.app.server  # noqa: F401  Slow, and until there is a socket nginx uses the other workers.
-
     Path(path).unlink(missing_ok=True)
     listener = socket.socket(socket.AF_UNIX)
-    listener.bind(path)
-    serve(listener, base)
+    listener.bind(path)  # It refuses connections until the app is loaded, so nginx uses the other workers.
+    try:
+        configure(listener, base)
+        serve(listener, base)
+    except InputError as error:
+        sys.exit(f"bayeslab: {error}")
 
 
 if __name__ == "__main__":

@@ -13,9 +13,12 @@ from starlette.applications import Starlette
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route, WebSocketRoute
 
+from bayeslab.hosting.middleware import for_pool
+
 where, base = sys.argv[1:]
 name = Path(where).stem
 received = 0
+boards = []
 
 
 async def ready(request):
@@ -24,6 +27,15 @@ async def ready(request):
 
 async def script(request):
     return Response(uuid.uuid4().hex, headers={"Cache-Control": "public, max-age=31536000"})
+
+
+async def board(request):
+    """Every reply differs, sets a cookie, and has the status and Cache-Control that the query names."""
+    asked = request.query_params
+    headers = {"Cache-Control": asked.get("keep", "public, max-age=31536000, immutable"), "Set-Cookie": "a=b"}
+    boards.append(len(await request.body()))
+    body = {"name": name, "id": uuid.uuid4().hex, "boards": len(boards), "length": boards[-1]}
+    return JSONResponse(body, int(asked.get("status", 200)), headers | {"Vary": "Accept-Encoding"})
 
 
 async def page(request):
@@ -44,8 +56,11 @@ async def stream(websocket):
 routes = [
     Route(f"{base}/ready", ready),
     Route(f"{base}/static/app.js", script),
+    Route(base + "/lab-board/{release}/{page}", board, methods=["GET", "POST"]),
     WebSocketRoute(f"{base}/_stcore/stream", stream),
-    Route(base + "/{rest:path}", page, methods=["GET", "PUT"]),
+    Route(base + "/{rest:path}", page, methods=["GET", "PUT", "POST"]),
 ]
 address = {"host": "127.0.0.1", "port": int(where)} if where.isdecimal() else {"uds": where}
-uvicorn.run(Starlette(routes=routes), log_level="critical", timeout_graceful_shutdown=1, **address)
+uvicorn.run(
+    for_pool(Starlette(routes=routes), base), log_level="critical", timeout_graceful_shutdown=1, **address
+)

@@ -1,4 +1,5 @@
 import asyncio
+import json
 import os
 import socket
 import subprocess
@@ -83,16 +84,57 @@ def test_a_bad_argument_is_named(arguments, capsys):
     assert f"{arguments[0]}: must be" in capsys.readouterr().err
 
 
-@pytest.mark.parametrize(("given", "used"), [({}, "1"), ({"OPENBLAS_NUM_THREADS": "3"}, "3")])
-def test_blas_threads_are_set_before_numpy_loads(given, used):
+def test_streamlit_parses_its_own_variables():
+    script = (
+        "import json; from bayeslab.hosting import options; options.load(server_port=9);"
+        "keys = 'allowedHosts', 'enableXsrfProtection', 'maxUploadSize', 'port', 'fileWatcherType';"
+        "print(json.dumps([options.config.get_option(f'server.{key}') for key in keys]))"
+    )
+    given = {
+        "ALLOWED_HOSTS": "a.test b.test",
+        "ENABLE_XSRF_PROTECTION": "yes",
+        "MAX_UPLOAD_SIZE": "3",
+        "PORT": "7",
+    }
+    environment = os.environ | {f"STREAMLIT_SERVER_{name}": value for name, value in given.items()}
+    found = json.loads(subprocess.check_output([sys.executable, "-c", script], env=environment))
+    assert found == [["a.test", "b.test"], True, 3, 9, "none"]
+
+
+def test_a_variable_that_cannot_be_used_stops_the_command():
+    assert "STREAMLIT_SERVER_ENABLE_CORS" in refusal(STREAMLIT_SERVER_ENABLE_CORS="perhaps")
+    assert "plain HTTP" in refusal(STREAMLIT_SERVER_SSL_CERT_FILE="class.pem")
+    need_nginx()
+    pooled = bayeslab(STREAMLIT_SERVER_SSL_KEY_FILE="class.key", BAYESLAB_PASSWORD="prior")
+    assert (pooled.returncode, "plain HTTP" in pooled.stderr, "Traceback" in pooled.stderr) == (
+        1,
+        True,
+        False,
+    )
+
+
+def test_a_pools_workers_learn_the_address_that_it_listens_on(monkeypatch):
+    need_nginx()
+    monkeypatch.setattr(os, "environ", {"BAYESLAB_HOST": "0.0.0.0", "MALLOC_ARENA_MAX": "2"})
+    monkeypatch.setattr(cli.pool, "run", lambda *_: None)
+    cli._run(cli._parser().parse_args(["--host", "localhost", "--port", str(free_port()), "--workers", "2"]))
+    assert os.environ["BAYESLAB_HOST"] == "127.0.0.1"
+
+
+@pytest.mark.parametrize(
+    ("given", "used"), [({}, "1 cpu"), ({"OPENBLAS_NUM_THREADS": "3", "JAX_PLATFORMS": "cuda"}, "3 cuda")]
+)
+def test_threads_and_the_processor_are_chosen_before_the_libraries_load(given, used):
     script = (
         "import os, sys; from bayeslab.hosting import cli; cli.process.tune();"
-        "print(os.environ['OPENBLAS_NUM_THREADS'], *{'numpy', 'jax', 'streamlit'} & set(sys.modules))"
+        "print(*map(os.getenv, sys.argv[1:]), *{'numpy', 'jax', 'streamlit'} & set(sys.modules))"
     )
-    others = {name: value for name, value in os.environ.items() if name != "OPENBLAS_NUM_THREADS"}
-    assert subprocess.check_output([sys.executable, "-c", script], env=others | given, text=True).split() == [
-        used
-    ]
+    names = "OPENBLAS_NUM_THREADS", "JAX_PLATFORMS"
+    environment = {name: value for name, value in os.environ.items() if name not in names} | given
+    assert (
+        subprocess.check_output([sys.executable, "-c", script, *names], env=environment, text=True).strip()
+        == used
+    )
 
 
 def test_connections_do_not_wait_for_nagle():

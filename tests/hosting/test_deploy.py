@@ -55,6 +55,10 @@ def test_the_site_serves_two_machines_with_its_password_switched_on(tmp_path):
         homes = [student.worker() for student in students]
         assert set(homes) == set(ports)
         assert [student.worker() for student in reversed(students)] == homes[::-1]
+        for path in ("/join/ABCD", "/lab-poll/ABCD"):
+            assert {student.get(path).json()["name"] for student in students} == {ports[0]}
+        assert len({student.get("/lab-board/1/map").json()["id"] for student in students}) == 1
+        assert stranger.status("/lab-board/1/map") == 401
         (tmp_path / ports[0]).touch()  # One machine is warming up.
         assert {stranger.status("/ready") for _ in range(4)} == {200}
         for port, machine in machines.items():
@@ -84,10 +88,11 @@ def test_the_wheel_has_every_file_and_serves_from_another_folder(tmp_path):
         wheel.extractall(site)
         names = set(wheel.namelist())
     wanted = [".streamlit/config.toml", "pages/tour.toml", "data/penguins.csv", "hosting/site.conf"]
-    wanted += [f"ui/static/{file.name}" for file in (ROOT / "bayeslab" / "ui" / "static").iterdir()]
+    static = (ROOT / "bayeslab" / "app").rglob("static/*.*")
+    wanted += [file.relative_to(ROOT / "bayeslab").as_posix() for file in static]
     assert {f"bayeslab/{name}" for name in wanted} <= names
 
-    with (site / "bayeslab" / "ui" / "static" / "lab.css").open("a") as style:
+    with (site / "bayeslab" / "app" / "static" / "board.css").open("a") as style:
         style.write("/* From the wheel */")
     port = free_port()
     command = [sys.executable, "-m", "bayeslab.hosting", "--port", str(port), "--base-path", "bayes/"]
@@ -96,7 +101,7 @@ def test_the_wheel_has_every_file_and_serves_from_another_folder(tmp_path):
         address = f"http://127.0.0.1:{port}/bayes"
         assert server.stdout.readline() == f"BayesLab is at {address}/\n"
         visitor = Client(address)
-        assert eventually(lambda: visitor.get("/lab-assets/any/lab.css").text).endswith(
+        assert eventually(lambda: visitor.get("/lab-assets/any/board.css").text).endswith(
             "/* From the wheel */"
         )
         assert visitor.get("/ready").text in ("warming up", "ready")

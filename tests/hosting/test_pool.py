@@ -1,6 +1,7 @@
 """The supervisor and real nginx, with stand-ins for the workers."""
 
 import os
+import shutil
 import signal
 import socket
 import subprocess
@@ -19,16 +20,19 @@ from tests.hosting.helpers import STUB, Client, ended, eventually, need_nginx, r
 PASSWORD = 'pri$or; "σ"'
 
 
-def supervisor(port, count, base="", password=None, worker=STUB):
+def supervisor(port, count, base="", password=None, worker=STUB, patience=5):
     need_nginx()
     arguments = ("127.0.0.1", port), count, base, password, worker
-    return [sys.executable, "-c", f"from bayeslab.hosting import pool; pool.run(*{arguments!r})"]
+    script = (
+        f"from bayeslab.hosting import pool; pool.children.PATIENCE = {patience}; pool.run(*{arguments!r})"
+    )
+    return [sys.executable, "-c", script]
 
 
 @contextmanager
-def pool_of(count, cold, base="", password=None):
+def pool_of(count, cold, base="", password=None, patience=5):
     port = free_port()
-    command = supervisor(port, count, base, password)
+    command = supervisor(port, count, base, password, patience=patience)
     with running(command, env=os.environ | {"STUB_COLD": str(cold)}) as process:
         address = f"http://127.0.0.1:{port}{base}"
         eventually(lambda: Client(address).status("/ready") == 200)
@@ -66,6 +70,91 @@ def test_visitors_from_one_address_are_spread_and_each_stays_with_its_first_work
             ]
             assert later == [homes[-1]] * 3
     assert sorted(homes) == list("111222333")
+
+
+def test_newcomers_fill_the_emptier_worker_before_the_other_gets_any(tmp_path):
+    with pool_of(2, tmp_path) as pool, ExitStack() as sockets:
+        regular = Client(pool.address)
+        busy = regular.worker()
+        for _ in range(4):
+            sockets.enter_context(regular.websocket()).recv()
+        for status in (503, 200):  # By then the supervisor has asked that worker again.
+            (tmp_path / busy).touch() if status == 503 else (tmp_path / busy).unlink()
+            eventually(lambda status=status: regular.status("/ready") == status)
+        homes = [Client(pool.address).worker() for _ in range(10)]
+        assert busy not in homes[:4]
+        assert homes.count(busy) == 3  # A rush does not all land on the emptier one.
+
+
+def test_a_worker_that_hangs_is_routed_round_and_restarted(tmp_path):
+    with pool_of(2, tmp_path, patience=0.5) as pool:
+        visitor = Client(pool.address)
+        old = visitor.get("/").json()
+        victim = psutil.Process(old["pid"])
+        victim.suspend()
+        eventually(lambda: visitor.status("/ready") == 503)
+        pool.process.send_signal(signal.SIGSTOP)  # No restart yet.
+        try:
+            assert old["name"] not in {visitor.worker(), Client(pool.address).worker()}
+            assert {Client(pool.address).status("/lab-poll/x") for _ in range(3)} == {200}
+        finally:
+            pool.process.send_signal(signal.SIGCONT)
+        victim.resume()
+        eventually(lambda: visitor.get("/").json()["pid"] == old["pid"])  # A pause is forgiven.
+
+        victim.suspend()
+        eventually(lambda: ended(victim))
+        eventually(lambda: visitor.status("/ready") == 200)
+        assert visitor.worker() == old["name"]
+
+
+def test_the_temporary_folder_is_kept_young_and_replaced_if_it_is_cleaned(tmp_path):
+    with pool_of(1, tmp_path, password="prior") as pool:
+        files = [pool.folder / name for name in ("passwords", "nginx.conf", "1.sock")]
+        for file in files:
+            os.utime(file, (0, 0))
+        eventually(lambda: all(file.stat().st_mtime > 0 for file in files))
+        shutil.rmtree(pool.folder)
+        eventually(lambda: Client(pool.address, ("student", "prior")).status("/") == 200)
+        assert Client(pool.address).status("/") == 401
+        eventually(lambda: Client(pool.address).status("/ready") == 200)
+
+
+def test_a_board_is_computed_once_for_a_class_and_sets_no_cookie(pool):
+    link = "/lab-board/1/laplace?points=" + "x" * 9000
+    answers = [
+        Client(pool.address).get(link, headers={"Accept-Encoding": wording})
+        for wording in ("gzip, deflate", "gzip, deflate, br, zstd", "gzip")
+    ]
+    assert len({answer.json()["id"] for answer in answers}) == 1
+    assert not any("Set-Cookie" in answer.headers for answer in answers)
+    assert answers[-1].headers["Cache-Control"].startswith("public")
+    assert Client(pool.address).get(link + "y").json()["id"] != answers[0].json()["id"]
+
+
+@pytest.mark.parametrize("query", ["status=503", "status=400", "status=500", "keep=no-store"])
+def test_a_refusal_reaches_the_browser_as_it_is_and_is_neither_kept_nor_tried_elsewhere(pool, query):
+    visitor = Client(pool.address)
+    home = visitor.worker()
+    first, second = (visitor.get(f"/lab-board/1/map?{query}") for _ in range(2))
+    assert second.status_code == (int(query[-3:]) if "status" in query else 200)
+    assert (second.json()["name"], second.json()["boards"]) == (home, first.json()["boards"] + 1)
+
+
+def test_a_board_of_an_upload_comes_from_the_visitors_worker_and_is_never_kept(pool):
+    visitor = Client(pool.address)
+    home, link = visitor.worker(), "/lab-board/1/map?dataset=upload"
+    posted = [visitor.post(link, data=bytes(2**20)).json() for _ in range(3)]
+    assert {(answer["name"], answer["length"]) for answer in posted} == {(home, 2**20)}
+    assert (
+        len({answer["id"] for answer in [*posted, visitor.get(link).json(), visitor.post(link).json()]}) == 5
+    )
+
+
+@pytest.mark.parametrize("path", ["/embed/laplace?n=5", "/join/ABCD", "/lab-poll/ABCD"])
+def test_embeds_and_polls_need_no_cookie_and_get_none(pool, path):
+    visitor = Client(pool.address)
+    assert (visitor.status(path), len(visitor.cookies)) == (200, 0)
 
 
 def test_a_cookie_that_names_no_worker_is_replaced(pool):
@@ -139,10 +228,19 @@ def test_a_password_guards_everything_but_ready(tmp_path):
         with student.websocket() as stream:
             assert stream.recv() == "1"
 
+        board = "/lab-board/1/map"
+        kept, again = student.get(board), student.get(board)
+        assert kept.json() == again.json()
+        assert again.headers["Cache-Control"] == "private, max-age=31536000, immutable"
+
         for auth in (None, ("student", "guess"), ("student", "")):
             stranger = Client(pool.address, auth)
             assert stranger.status("/ready") == 200
-            assert {stranger.status(path) for path in ("", "/", "/laplace", "/static/app.js")} == {401}
+            paths = "", "/", "/laplace", "/static/app.js", board, "/embed/map", "/join/AB", "/lab-poll/AB"
+            assert {stranger.status(path) for path in paths} == {401}
+            refusal = stranger.get("/")
+            assert "user name student" in refusal.text
+            assert refusal.headers["WWW-Authenticate"].startswith("Basic")
             assert stranger.put("/_stcore/upload_file/1", data=b"x").status_code == 401
             with pytest.raises(InvalidStatus, match="401"), stranger.websocket():
                 pass

@@ -1,0 +1,40 @@
+"""Streamlit's options for a server that is not started by `streamlit run`."""
+
+import tomllib
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import click
+from streamlit import config
+from streamlit.web import bootstrap, cli
+
+from bayeslab.errors import InputError
+
+_PACKAGE = Path(__file__).parents[1]
+
+
+def _flattened(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in table.items():
+        yield from (
+            _flattened(value, f"{prefix}{key}_") if isinstance(value, dict) else [(prefix + key, value)]
+        )
+
+
+def load(**given: Any) -> None:
+    """Set options such as `server_port`. They outrank STREAMLIT_*, which outranks our config.toml."""
+    files = (folder / ".streamlit" / "config.toml" for folder in (_PACKAGE, _PACKAGE.parent))
+    ours = dict(_flattened(tomllib.loads(next(filter(Path.exists, files)).read_text(encoding="utf-8"))))
+    try:
+        parsed = cli.main_hello.make_context(
+            "bayeslab", []
+        ).params  # A command with only Streamlit's options.
+    except click.BadParameter as error:
+        raise InputError(error.format_message()) from None
+    environment = {name: value for name, value in parsed.items() if value not in (None, ())}
+    bootstrap.load_config_options(ours | environment | given)
+    if config.get_option("server.sslCertFile") or config.get_option("server.sslKeyFile"):
+        raise InputError(
+            "This command serves plain HTTP, so it cannot use Streamlit's sslCertFile and sslKeyFile. Unset "
+            "them, and give the certificate to a proxy in front: see HTTPS in docs/hosting.md."
+        )
