@@ -10,4 +10,5 @@ PAGES = {
     module.PAGE.slug: module.PAGE
     for module in (start, data, model, map, laplace, vi, mcmc, compare, evaluation, calibration, full_bayes)
 }
-LECTURE = Lecture(PAGES, {"full": Path(__file__).with_name("tour.toml")})
+TOURS = {"core": Path(__file__).with_name("core.toml"), "full": Path(__file__).with_name("tour.toml")}
+LECTURE = Lecture(PAGES, TOURS)

@@ -7,7 +7,7 @@ from bayeslab.app.settings import CONTROLS, Settings, defaults
 
 MOST_POINTS_IN_A_LINK = 200
 _MOST_NOTES = 5
-_NOT_OURS = ("utm_", "embed", "fbclid", "gclid")  # Keys that browsers, mailers and Streamlit add.
+_NOT_OURS = ("utm_", "embed", "fbclid", "gclid", "kept")  # Added by mailers, Streamlit and the shell.
 
 
 def _short(text: str) -> str:

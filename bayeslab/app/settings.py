@@ -99,7 +99,14 @@ _PICTURE: dict[str, Control] = {
 _SCREEN: dict[str, Control] = {
     "view": Slug("View", default=""),
     "stop": Slug("Tour stop", default=""),
+    "tour": Slug("Tour", default=""),
+    "keep": Choice(
+        "Take the tour on",
+        {"nothing": "Its own data", "seed": "My seed", "data": "My data"},
+        default="nothing",
+    ),
     "projector": Switch("Projector mode", default=False),
+    "revealed": Switch("The stop's answer is shown", default=False),
 }
 
 CONTROLS = _DATA | _MODEL | _PICTURE | _SCREEN  # `lecture.teach` adds those of the pages.

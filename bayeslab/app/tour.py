@@ -1,8 +1,9 @@
-"""The guided tour: a list of links, each with a few words. It is tour.toml, or else $BAYESLAB_TOUR."""
+"""Guided tours: lists of links, each with a few words. $BAYESLAB_TOUR names an instructor's own."""
 
 import os
 import tomllib
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -11,12 +12,21 @@ from urllib.parse import parse_qsl, urlsplit
 from bayeslab.app import lecture
 from bayeslab.app.controls import Number, PointList, Slug
 from bayeslab.app.links import read_link
-from bayeslab.app.settings import CONTROLS, Settings
+from bayeslab.app.page import View
+from bayeslab.app.questions import Answer, Choose, Question
+from bayeslab.app.settings import CONTROLS, DATA_KEYS, SCREEN_KEYS, Settings
 from bayeslab.errors import InputError
 
 _LARGEST_FILE = 2**20
-_NOT_SLIDERS = ("across", "up", "projector")
-_FIELDS = {"name": str, "title": str, "link": str, "see": str, "section": str, "move": list}
+_NOT_SLIDERS = ("across", "up", *SCREEN_KEYS)
+_TEXT, _LIST = (str, "text in quotes"), (list, "a list")
+_PRESET: dict[str, Any] = dict.fromkeys(("name", "title", "link", "see", "notes", "label"), _TEXT)
+_PRESET |= {"move": _LIST, "question": (str | dict, "a name in quotes, or a table")}
+_STOP = _PRESET | {"section": _TEXT, "reuse": _TEXT, "preset": (list, "[[stop.preset]] tables")}
+_STOP |= {"finale": (bool, "true or false")}
+_QUESTION = {"ask": _TEXT, "right": _TEXT, "options": (list | dict, "a list, or a table of feedback")}
+
+Entry = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -28,33 +38,71 @@ class Stop:
     see: str
     section: str
     move: tuple[str, ...]  # The controls that stand by the board.
+    notes: str  # For the presenter.
+    question: Question | None
+    label: str  # On its button, where it has near twins.
+    finale: bool  # Whether the class's run of forecasts belongs here.
+    presets: tuple["Stop", ...] = ()
 
     @property
     def settings(self) -> Settings:
         return read_link(self.query)[0]
 
+    @property
+    def twins(self) -> tuple["Stop", ...]:
+        return self, *self.presets
 
-def _stop(entry: Any) -> Stop:
+    def on_data_of(self, own: Settings) -> Settings:
+        """Its settings, but on a visitor's data. Markers that were placed for other data go."""
+        theirs = {key: getattr(own, key) for key in (*DATA_KEYS, "standardise")}
+        query = {key: text for key, text in self.query.items() if CONTROLS[key].presets != {}}
+        return read_link(query | {"dataset": own.dataset})[0].but(**theirs)
+
+
+def _check(entry: Any, fields: dict[str, Any], needed: Iterable[str], who: str = "it") -> None:
     if not isinstance(entry, dict):
-        raise ValueError("it must be a [[stop]] table")
+        raise ValueError(f"{who} must be a table")
     for key, value in entry.items():
-        if key not in _FIELDS:
-            raise ValueError(f"{key!r} is not one of {', '.join(_FIELDS)}")
-        if not isinstance(value, _FIELDS[key]):
-            raise ValueError(f"{key} must be {'a list' if key == 'move' else 'text in quotes'}")
-    if missing := [key for key in ("name", "title", "link") if not entry.get(key)]:
-        raise ValueError(f"it has no {missing[0]}")
+        if key not in fields:
+            raise ValueError(f"{key!r} is not one of {', '.join(fields)}")
+        if not isinstance(value, fields[key][0]):
+            raise ValueError(f"{key} must be {fields[key][1]}")
+    if missing := [key for key in needed if not entry.get(key)]:
+        raise ValueError(f"{who} has no {missing[0]}")
+
+
+def _own_question(name: str, entry: Entry) -> Choose:
+    _check(entry, _QUESTION, _QUESTION, "its question")
+    given = entry["options"]
+    words = [*given, *given.values()] if isinstance(given, dict) else given
+    if not all(isinstance(each, str) for each in words):
+        raise ValueError("options and their feedback must be text in quotes")
+    options = given if isinstance(given, dict) else dict.fromkeys(given, "")
+    if not 2 <= len(options) <= 8 or not all(map(str.strip, options)):
+        raise ValueError("its question must have 2 to 8 different options, none of them empty")
+    if (right := entry["right"]) not in options:
+        raise ValueError(f"right is {right!r}, which is not one of its question's options")
+    answer = Answer(list(options).index(right), options[right])
+    return Choose(name, entry["ask"], options | {right: ""}, lambda lab: answer)
+
+
+def _question(entry: Entry, view: View) -> Question | None:
+    given, named = entry.get("question", ""), {question.name: question for question in view.questions}
+    if isinstance(given, dict):
+        return _own_question(entry["name"], given)
+    if given and given not in named:
+        raise ValueError(f"the view has no question {given!r}. It has {', '.join(named) or 'none'}")
+    return named.get(given)
+
+
+def _single(entry: Entry) -> Stop:
     try:
         name = CONTROLS["stop"].read(entry["name"])
     except ValueError:
         raise ValueError(f"its name must be {CONTROLS['stop'].expects}") from None
-    pages = lecture.pages()
-    link = urlsplit(entry["link"].strip())
-    page, query = (
-        link.path.rsplit("/", 1)[-1],
-        dict(parse_qsl(link.query, keep_blank_values=True)) | {"stop": name},
-    )
-    settings, problems = read_link(query)
+    pages, link = lecture.pages(), urlsplit(entry["link"].strip())
+    page, given = link.path.rsplit("/", 1)[-1], dict(parse_qsl(link.query, keep_blank_values=True))
+    settings, problems = read_link(given)
     if page not in pages:
         raise ValueError(f"there is no page {page!r}")
     if problems:
@@ -67,20 +115,74 @@ def _stop(entry: Any) -> Stop:
         control = CONTROLS.get(key) if isinstance(key, str) else None
         if control is None or type(control) in (Number, PointList, Slug) or key in _NOT_SLIDERS:
             raise ValueError(f"move lists {key!r}, which is not a control")
-    move = tuple(dict.fromkeys(entry.get("move", pages[page].view(settings.view).controls)))
+    view = pages[page].view(settings.view)
+    # A pasted address may also say where in another tour its author was.
+    query = {k: text for k, text in given.items() if k in CONTROLS and k not in ("tour", "revealed", "keep")}
     return Stop(
         name,
         entry["title"],
         page,
-        query,
+        query | {"stop": name},
         " ".join(entry.get("see", "").split()),
         entry.get("section", ""),
-        move,
+        tuple(dict.fromkeys(entry.get("move", view.controls))),
+        entry.get("notes", "").strip(),
+        _question(entry, view),
+        entry.get("label") or entry["title"],
+        entry.get("finale", False),
     )
 
 
-def read_tour(path: Path) -> tuple[Stop, ...]:
-    """The stops of a tour file. Any fault in it is an InputError that names the stop."""
+def _inherited(stop: Entry, preset: Entry) -> Entry:
+    """A preset takes its stop's words, and on the same view its controls, unless it has its own."""
+
+    def view(entry: Entry) -> tuple[str, str | None]:
+        link = urlsplit(entry["link"].strip())
+        return link.path.rsplit("/", 1)[-1], dict(parse_qsl(link.query)).get("view")
+
+    keys = "title", "section", "see", "notes", *["move"] * (view(stop) == view(preset))
+    return {key: stop[key] for key in keys if key in stop} | preset
+
+
+def _reused(name: str) -> Entry:
+    for entry in _entries(lecture.current().tours["full"]):
+        for each in (entry, *(_inherited(entry, preset) for preset in entry.get("preset", []))):
+            if each.get("name") == name:
+                return each
+    raise ValueError(f"it reuses {name!r}, but the full tour has no such stop")
+
+
+def _stop(entry: Any) -> Stop:
+    if not isinstance(entry, dict):
+        raise ValueError("it must be a [[stop]] table")
+    if isinstance(entry.get("reuse"), str):
+        entry = _reused(entry["reuse"]) | entry
+    _check(entry, _STOP, ("name", "title", "link"))
+
+    def preset(given: Any) -> Stop:
+        _check(given, _PRESET, ("name", "label", "link"))
+        return _single(_inherited(entry, given))
+
+    return replace(_single(entry), presets=_each("preset {}", preset, entry.get("preset", [])))
+
+
+def _each(where: str, read: Callable[[Any], Stop], entries: list[Any]) -> tuple[Stop, ...]:
+    """Read entries in turn. A fault is told with the entry's number, in the place of {}."""
+    found: list[Stop] = []
+    names: set[str] = set()
+    for number, entry in enumerate(entries, 1):
+        try:
+            found.append(read(entry))
+            for twin in found[-1].twins:
+                if twin.name in names:
+                    raise ValueError(f"an earlier stop is also named {twin.name!r}")
+                names.add(twin.name)
+        except ValueError as error:
+            raise ValueError(f"{where.replace('{}', str(number), 1)}: {error}") from None
+    return tuple(found)
+
+
+def _entries(path: Path) -> list[Any]:
     try:
         with path.open("rb") as file:
             raw = file.read(_LARGEST_FILE + 1)
@@ -96,21 +198,52 @@ def read_tour(path: Path) -> tuple[Stop, ...]:
         ) from None
     if not entries or not isinstance(entries, list):
         raise InputError(f"The tour {path.name} has no [[stop]].")
-    stops: dict[str, Stop] = {}
-    for number, entry in enumerate(entries, 1):
-        try:
-            stop = _stop(entry)
-            if stops.setdefault(stop.name, stop) is not stop:
-                raise ValueError(f"an earlier stop is also named {stop.name!r}")
-        except ValueError as error:
-            raise InputError(f"Stop {number} of the tour {path.name}: {error}.") from None
-    return tuple(stops.values())
+    return entries
 
 
-@cache
-def stops() -> tuple[Stop, ...]:
-    return read_tour(Path(os.environ.get("BAYESLAB_TOUR") or lecture.current().tours["full"]))
+def read_tour(path: Path) -> tuple[Stop, ...]:
+    """The stops of a tour file. Any fault in it is an InputError that names the stop."""
+    entries = _entries(path)
+    try:
+        return _each(f"Stop {{}} of the tour {path.name}", _stop, entries)
+    except ValueError as error:
+        raise InputError(f"{error}.") from None
 
 
-def find(name: str) -> Stop | None:
-    return next((stop for stop in stops() if stop.name == name), None)
+_read_once = cache(read_tour)
+
+
+def stops(tour: str = "") -> tuple[Stop, ...]:
+    """A tour of the lecture's, by name. With no name it is the instructor's own, or else the full one."""
+    tours = lecture.current().tours
+    return _read_once(tours.get(tour) or Path(os.environ.get("BAYESLAB_TOUR") or tours["full"]))
+
+
+def everything(tour: str = "") -> tuple[Stop, ...]:
+    """Its stops and their presets."""
+    return tuple(twin for stop in stops(tour) for twin in stop.twins)
+
+
+def find(name: str, tour: str = "") -> Stop | None:
+    return next((stop for stop in everything(tour) if stop.name == name), None)
+
+
+def at(settings: Settings) -> Stop | None:
+    return find(settings.stop, settings.tour) if settings.stop else None
+
+
+def position(settings: Settings) -> int:
+    """Which of its tour's stops a link is at, counting from 0. It is −1 before the tour has started."""
+    names = ([twin.name for twin in stop.twins] for stop in stops(settings.tour))
+    return next((i for i, twins in enumerate(names) if settings.stop in twins), -1)
+
+
+def hidden(settings: Settings) -> bool:
+    """Whether a question stands in the place of the stop's board."""
+    stop = at(settings)
+    return bool(settings.projector and stop and stop.question and not settings.revealed)
+
+
+def lectures_own() -> str:
+    """The tour that “Start the lecture” opens."""
+    return "" if os.environ.get("BAYESLAB_TOUR") else "core"
