@@ -40,7 +40,12 @@ map $cookie_@{name} $bayeslab_realm {
 # Only what reached a worker has passed the check. nginx sends its own redirects before it.
 map $bayeslab_answered $bayeslab_admit {
     "" "";
-    default "@{name}=@{token}; Path=@{path}; HttpOnly; SameSite=Lax";
+    default "@{name}=@{token}; Path=@{path}; HttpOnly; SameSite=Lax$bayeslab_secure";
+}
+
+map $bayeslab_scheme $bayeslab_secure {
+    default "";
+    https "; Secure";
 }
 
 # A cache in front of this one would hand a public board to someone without the password.

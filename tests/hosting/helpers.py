@@ -4,6 +4,7 @@ import sys
 import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from types import SimpleNamespace
 
 import psutil
 import pytest
@@ -12,6 +13,7 @@ from websockets.sync.client import connect
 
 from bayeslab import InputError
 from bayeslab.hosting import nginx
+from tests.browser.driver import free_port
 
 ROOT = Path(__file__).parents[2]
 STUB = [sys.executable, str(Path(__file__).with_name("stub.py"))]
@@ -54,6 +56,31 @@ def running(command, **options):
             process.kill()
 
 
+def supervisor(port, count, base="", password=None, worker=STUB, patience=5):
+    need_nginx()
+    arguments = ("127.0.0.1", port), count, base, password, worker
+    script = (
+        f"from bayeslab.hosting import pool; pool.children.PATIENCE = {patience}; pool.run(*{arguments!r})"
+    )
+    return [sys.executable, "-c", script]
+
+
+@contextmanager
+def pool_of(count, cold, base="", password=None, patience=5):
+    port = free_port()
+    command = supervisor(port, count, base, password, patience=patience)
+    with running(command, env=os.environ | {"STUB_COLD": str(cold)}) as process:
+        address = f"http://127.0.0.1:{port}{base}"
+        eventually(lambda: Client(address).status("/ready") == 200)
+        family = psutil.Process(process.pid).children(recursive=True)
+        folder = next(
+            Path(word).parent for each in family for word in each.cmdline() if word.endswith(".sock")
+        )
+        yield SimpleNamespace(
+            address=address, port=port, process=process, cold=cold, family=family, folder=folder
+        )
+
+
 class Client(requests.Session):
     """One browser's cookies, over HTTP and websockets."""
 
@@ -71,11 +98,11 @@ class Client(requests.Session):
         return self.get("/laplace").json()["name"]
 
     @contextmanager
-    def websocket(self):
+    def websocket(self, **options):
         """Like Safari, it sends cookies but no password."""
         cookies = "; ".join(f"{name}={value}" for name, value in self.cookies.items())
         url = self.address.replace("http", "ws", 1) + "/_stcore/stream"
-        with connect(url, additional_headers={"Cookie": cookies}, proxy=None) as socket:
+        with connect(url, additional_headers={"Cookie": cookies}, proxy=None, **options) as socket:
             for header in socket.response.headers.get_all("Set-Cookie"):
                 name, value = header.split(";")[0].split("=", 1)
                 next(cookie for cookie in self.cookies if cookie.name == name).value = value

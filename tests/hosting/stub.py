@@ -42,9 +42,8 @@ async def page(request):
     global received
     async for chunk in request.stream():
         received += len(chunk)
-    return JSONResponse(
-        {"name": name, "pid": os.getpid(), "received": received, "host": request.headers["host"]}
-    )
+    passed_on = {"host": request.headers["host"], "scheme": request.headers.get("x-forwarded-proto")}
+    return JSONResponse({"name": name, "pid": os.getpid(), "received": received, **passed_on})
 
 
 async def stream(websocket):

@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import ssl
 import subprocess
 import sys
 import zipfile
@@ -13,7 +14,7 @@ from websockets.exceptions import InvalidStatus
 
 from bayeslab.hosting import cli, nginx
 from tests.browser.driver import free_port
-from tests.hosting.helpers import ROOT, STUB, Client, eventually, need_nginx, running
+from tests.hosting.helpers import ROOT, STUB, Client, eventually, need_nginx, pool_of, running
 
 SITE = (ROOT / "deploy" / "nginx.conf").read_text()
 
@@ -67,6 +68,24 @@ def test_the_site_serves_two_machines_with_its_password_switched_on(tmp_path):
             machine.wait()
         waiting = students[0].get("/")
         assert (waiting.status_code, waiting.headers["Refresh"]) == (503, "3")
+
+
+def test_the_manuals_https_block_carries_pages_uploads_and_websockets(tmp_path):
+    block = re.search(r"```nginx\n(.*?)```", (ROOT / "docs" / "hosting.md").read_text(), re.DOTALL)[1]
+    key, certificate, port = tmp_path / "key", tmp_path / "certificate", free_port()
+    make = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=class -addext subjectAltName=IP:127.0.0.1"
+    subprocess.run([*make.split(), "-keyout", key, "-out", certificate], check=True, capture_output=True)
+    with pool_of(2, tmp_path, "/bayes", "prior") as pool:
+        tls = f"listen 127.0.0.1:{port} ssl; ssl_certificate {certificate}; ssl_certificate_key {key};"
+        with running(nginx.command(tmp_path, f"server {{ {tls} {block.replace('8501', str(pool.port))} }}")):
+            student = Client(f"https://127.0.0.1:{port}/bayes", ("student", "prior"))
+            student.verify = str(certificate)
+            page = eventually(lambda: student.get("/").json())
+            assert (page["host"], page["scheme"]) == (f"127.0.0.1:{port}", "https")
+            assert [cookie.secure for cookie in student.cookies if "class" in cookie.name] == [True]
+            assert student.put("/upload", data=bytes(10 * 2**20)).json()["received"] == 10 * 2**20
+            with student.websocket(ssl=ssl.create_default_context(cafile=certificate)) as stream:
+                assert stream.recv() == page["name"]
 
 
 def test_the_unit_and_the_image_use_flags_that_exist():

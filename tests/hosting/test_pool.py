@@ -6,43 +6,16 @@ import signal
 import socket
 import subprocess
 import sys
-from contextlib import ExitStack, contextmanager
-from pathlib import Path
-from types import SimpleNamespace
+from contextlib import ExitStack
 
 import psutil
 import pytest
 from websockets.exceptions import InvalidStatus
 
 from tests.browser.driver import free_port
-from tests.hosting.helpers import STUB, Client, ended, eventually, need_nginx, running
+from tests.hosting.helpers import Client, ended, eventually, pool_of, supervisor
 
 PASSWORD = 'pri$or; "σ"'
-
-
-def supervisor(port, count, base="", password=None, worker=STUB, patience=5):
-    need_nginx()
-    arguments = ("127.0.0.1", port), count, base, password, worker
-    script = (
-        f"from bayeslab.hosting import pool; pool.children.PATIENCE = {patience}; pool.run(*{arguments!r})"
-    )
-    return [sys.executable, "-c", script]
-
-
-@contextmanager
-def pool_of(count, cold, base="", password=None, patience=5):
-    port = free_port()
-    command = supervisor(port, count, base, password, patience=patience)
-    with running(command, env=os.environ | {"STUB_COLD": str(cold)}) as process:
-        address = f"http://127.0.0.1:{port}{base}"
-        eventually(lambda: Client(address).status("/ready") == 200)
-        family = psutil.Process(process.pid).children(recursive=True)
-        folder = next(
-            Path(word).parent for each in family for word in each.cmdline() if word.endswith(".sock")
-        )
-        yield SimpleNamespace(
-            address=address, port=port, process=process, cold=cold, family=family, folder=folder
-        )
 
 
 @pytest.fixture(scope="module")
