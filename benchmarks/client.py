@@ -48,7 +48,7 @@ class Visitor:
         kind = element.WhichOneof("type")
         if kind in ("slider", "number_input"):
             name = getattr(element, kind).id
-            self._ids[name.split("-", 2)[2]] = name
+            self._ids[name.split("-", 2)[2].strip()] = name
         elif kind == "button":
             self.buttons[element.button.label] = element.button.id
         elif kind == "bidi_component" and element.bidi_component.id.endswith("-board"):

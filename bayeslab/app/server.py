@@ -6,11 +6,10 @@ from typing import Any
 
 import streamlit as st
 from starlette.requests import Request
-from starlette.responses import PlainTextResponse, Response
+from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from starlette.routing import Route
-from streamlit import net_util
 
-from bayeslab.app import assets, lecture
+from bayeslab.app import assets, lecture, streamlit_internals
 from bayeslab.app.boards import routes as boards
 from bayeslab.app.boards import warmup
 from bayeslab.app.shell import studies
@@ -19,12 +18,12 @@ from bayeslab.app.shell.screen import main as main
 
 def parts(taught: lecture.Lecture) -> dict[str, Any]:
     """The arguments of `st.App`. Streamlit does not put routes under its base path, so this does."""
-    # To judge a websocket from a foreign origin, Streamlit would ask the internet for this machine's address.
-    net_util.get_external_ip = lambda: None  # type: ignore[assignment]
+    streamlit_internals.patch()
     lecture.teach(taught)
     base = assets.base_path()
     routes = [
         Route(f"{base}/ready", _ready),
+        *(Route(f"{base}/{slug}", _page) for slug in taught.pages),
         *assets.routes(base),
         *boards.routes(base),
     ]
@@ -36,6 +35,11 @@ async def _lifespan(app: st.App) -> AsyncIterator[None]:
     with warmup.in_background():
         yield
     studies.close()
+
+
+def _page(request: Request) -> Response:
+    script = f"{'' if assets.base_path() else '.'}{assets.address('history.js')}"
+    return HTMLResponse(streamlit_internals.page_with_script(script), headers={"Cache-Control": "no-cache"})
 
 
 async def _ready(request: Request) -> Response:

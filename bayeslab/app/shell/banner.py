@@ -1,23 +1,15 @@
-"""The banner of a tour stop, and of projector mode."""
-
-from typing import Any
+"""The banner of a tour stop, and of projector mode. `static/tour.js` works Previous and Next."""
 
 import streamlit as st
 
 from bayeslab.app import tour
 from bayeslab.app.page import Page, View
-from bayeslab.app.shell import components, state, widgets
+from bayeslab.app.shell import bridge, state, widgets
+
+_OWN = {"seed": "your own seed", "data": "your own data"}
 
 
-def _step(label: str, icon: str, to: int, **style: Any) -> None:
-    """`static/tour.js` presses these buttons for Page Up and Page Down."""
-    stops = tour.stops()
-    there = stops[to : to + 1] if to >= 0 else ()
-    st.button(label, label, on_click=state.visit, args=there, disabled=not there, icon=icon, **style)
-
-
-def _contents(at: int) -> None:
-    stops = tour.stops()
+def _contents(stops: tuple[tour.Stop, ...], at: int) -> None:
     fold = st.popover(f"{at + 1} of {len(stops)}", key=f"contents at {at}", on_change="rerun")
     if not fold.open:
         return
@@ -31,22 +23,81 @@ def _contents(at: int) -> None:
             )
 
 
+def _steps() -> None:
+    s = state.settings()
+    stops, at, hidden = tour.stops(s.tour), tour.position(s), tour.hidden(s)
+    first, last = at == 0 and not s.revealed, at == len(stops) - 1 and not hidden
+    st.button("Previous", "Previous", icon=":material/chevron_left:", disabled=first)
+    _contents(stops, at)
+    onwards = "Reveal" if hidden else "Next"
+    st.button(
+        onwards, "Next", type="primary", icon=":material/chevron_right:", icon_position="right", disabled=last
+    )
+
+
+def start_button() -> None:
+    st.button("Start the lecture", type="primary", icon=":material/play_arrow:", on_click=state.start_lecture)
+
+
+def _notes(view: View, stop: tour.Stop | None) -> None:
+    notes = stop.notes if stop else ""
+    if notes or view.erratum:
+        with st.container(key="Notes", width="content"), st.popover("Notes (N)"):
+            for paragraph in filter(str.strip, notes.split("\n\n")):
+                st.markdown(widgets.plain(paragraph), width=600)
+            if view.erratum:
+                st.markdown(f":material/edit_note: {view.erratum}", width=600)
+
+
+def sidebar_is_open() -> bool:
+    return bool(st.session_state.get("sidebar is open"))
+
+
+def _turn_sidebar() -> None:
+    st.session_state["sidebar is open"] = not sidebar_is_open()
+
+
 def show(page: Page, view: View, stop: tour.Stop | None) -> None:
     projector = state.settings().projector
     with st.container(key="banner", horizontal=True, vertical_alignment="center", gap="xsmall"):
         st.title(widgets.plain(stop.title if stop else f"{page.title}: {view.title}"), anchor=False)
         if stop:
-            at = tour.stops().index(stop)
-            _step("Previous", ":material/chevron_left:", at - 1)
-            _contents(at)
-            _step("Next", ":material/chevron_right:", at + 1, type="primary", icon_position="right")
+            _steps()
+        else:
+            start_button()
         if projector:
-            components.copy_link(projector=True)
-            st.button("Reset", icon=":material/restart_alt:", on_click=state.reset)
+            st.button("Reset", on_click=state.reset)
         leave = {"projector": False} if projector else {"stop": ""}
         st.button("Leave", icon=":material/close:", on_click=state.update, kwargs=leave, type="tertiary")
+
+
+def presenters_tools(view: View, stop: tour.Stop | None) -> None:
+    """What projector mode keeps off the screen, each one press away."""
+    with st.container(key="tools", horizontal=True, vertical_alignment="center", gap="xxsmall"):
+        if not tour.hidden(state.settings()):
+            widgets.more(view.controls + view.more)
+        st.button("Sidebar (S)", "Sidebar", on_click=_turn_sidebar)
+        _notes(view, stop)
+        bridge.copy_buttons()
 
 
 def instruction(stop: tour.Stop) -> None:
     if stop.see:
         st.markdown(widgets.plain(stop.see))
+    if own := _OWN.get(state.settings().keep):
+        st.caption(f"The tour is on {own}, so the picture may differ from its words.")
+
+
+def presets(stop: tour.Stop) -> None:
+    s = state.settings()
+    twins = {twin.name: twin for twin in tour.stops(s.tour)[tour.position(s)].twins}
+    if len(twins) > 1:
+        st.pills(
+            "Presets",
+            list(twins),
+            default=stop.name,
+            required=True,
+            format_func=lambda name: widgets.plain(twins[name].label),
+            label_visibility="collapsed",
+            **widgets.bind("presets", stop.name, lambda name: state.visit(twins[name]), tuple(twins)),
+        )

@@ -1,17 +1,25 @@
-"""One run of the app: find the page, read the link, and lay out the controls, the board and the text."""
+"""One run of the app: lay out the controls, the board and the text."""
 
 import json
 from collections.abc import Callable
+from functools import partial
 
 import streamlit as st
 
-from bayeslab.app import lecture, tour
+from bayeslab.app import streamlit_internals, tour
 from bayeslab.app.boards import drawing, warmup
-from bayeslab.app.links import left_out_of_link, write_link
+from bayeslab.app.controls import Number
+from bayeslab.app.links import left_out_of_link
 from bayeslab.app.page import Page, View
+from bayeslab.app.questions import Question
+from bayeslab.app.settings import CONTROLS, Settings
 from bayeslab.app.shell import (
+    arrival,
+    asking,
     banner,
+    bridge,
     components,
+    polling,
     self_study,
     sidebar,
     state,
@@ -24,56 +32,28 @@ from bayeslab.app.shell import (
 _ICON = "📈"
 
 
-def _drawn_by_main() -> None:
-    """Every page is drawn by `main`, so that widgets keep their place from one page to the next."""
-
-
-def _navigate() -> Page:
-    links = {
-        slug: st.Page(_drawn_by_main, title=page.title, url_path=slug or "start", default=not slug)
-        for slug, page in lecture.pages().items()
-    }
-    page = lecture.pages()[st.navigation(list(links.values()), position="top").url_path]
-    state.arrive_at(page.slug)
-    if (slug := state.next_page()) is not None:
-        st.switch_page(links[slug], query_params=write_link(state.settings()))
-    if state.settings().view not in ("", *(view.slug for view in page.views)):
-        notes = [
-            *state.notes(),
-            f"The link sets view to “{state.settings().view}”, but this page has no such view.",
-        ]
-        state.update(view="")
-        st.session_state["notes"] = notes
-    state.mirror_in_link()
-    return page
-
-
 def _heading(page: Page, view: View) -> None:
-    key = f"view of {page.slug}"
     with st.container(key="heading", horizontal=True, vertical_alignment="center"):
         st.title(page.title if page.slug else "BayesLab", anchor=False, width="content")
         if len(page.views) > 1:
-            widgets.hold(key, view.slug)
             titles = {each.slug: each.title for each in page.views}
             st.segmented_control(
                 "View",
                 list(titles),
+                default=view.slug,
                 required=True,
                 format_func=titles.__getitem__,
-                key=key,
-                on_change=lambda: state.update(view=st.session_state[key], stop=""),
                 label_visibility="collapsed",
+                **widgets.bind("view", view.slug, partial(_open_view, page), page.slug),
             )
-        else:
-            st.button(
-                "Start the lecture",
-                type="primary",
-                icon=":material/play_arrow:",
-                on_click=state.visit,
-                args=tour.stops()[:1],
-            )
+        if not page.slug:
+            banner.start_button()
     if page.about and view is page.views[0]:
         st.markdown(page.about)
+
+
+def _open_view(page: Page, slug: str) -> None:
+    state.adopt(state.settings().but(view=slug, stop=""), page.slug)
 
 
 def _formulas(formulas: tuple[str, ...]) -> None:
@@ -81,10 +61,12 @@ def _formulas(formulas: tuple[str, ...]) -> None:
 
 
 @st.fragment(key=state.BOARD)
-def _board(page: Page, view: View) -> None:
+def _board(page: Page, answered: Question | None) -> None:
     """Draw the view, or say why not. A slider reruns only this."""
     if state.board_runs_alone():
         state.mirror_in_link()
+    if answered:
+        asking.reveal(page, answered)
 
     def draw(tell: Callable[[str], object]) -> bytes:
         if not warmup.done.is_set():
@@ -95,13 +77,15 @@ def _board(page: Page, view: View) -> None:
         _formulas(json.loads(drawn)["formula"])
 
 
-def _pictures(page: Page, view: View) -> None:
-    if studies.runs(view):
+def _pictures(page: Page, view: View, answered: Question | None = None) -> None:
+    if bridge.restoring():
+        st.caption("Fetching your data from this tab's storage…")
+    elif studies.runs(view):
+        if answered:
+            asking.reveal(page, answered)
         studies.show(page, view)
     else:
-        _board(page, view)
-    if view.erratum:
-        st.caption(f":material/edit_note: {view.erratum}")
+        _board(page, answered)
 
 
 def _show_notes() -> None:
@@ -109,7 +93,8 @@ def _show_notes() -> None:
         st.warning(widgets.plain(note), icon=":material/link_off:")
 
 
-def _on_a_desk(page: Page, view: View, stop: tour.Stop | None) -> None:
+def _on_a_desk(page: Page, view: View, stop: tour.Stop | None) -> bool:
+    """Returns whether a fold is open, whose content follows the sliders."""
     sidebar.show(page, view)
     with st.container(key="top"):
         _show_notes()
@@ -118,35 +103,85 @@ def _on_a_desk(page: Page, view: View, stop: tour.Stop | None) -> None:
             banner.instruction(stop)
         else:
             _heading(page, view)
-        if keys := stop.move if stop else view.controls:
-            widgets.row(keys, [key for key in view.controls + view.more if key not in keys])
+        if stop or view.controls or view.more:
+            with st.container(key="controls", horizontal=True, vertical_alignment="center", gap="medium"):
+                if stop:
+                    banner.presets(stop)
+                for key in widgets.featured():
+                    widgets.widget(key)
+                widgets.more(view.controls + view.more)
+        widgets.explain(widgets.featured())
         if view.upload:
             upload.panel()
     _pictures(page, view)
-    self_study.show(page, view)
+    st.caption(f":material/edit_note: {view.erratum}") if view.erratum else st.empty()
+    return self_study.show(page, view, stop)
 
 
-def _on_a_projector(page: Page, view: View, stop: tour.Stop | None) -> None:
+def _question(page: Page, view: View, stop: tour.Stop, question: Question) -> None:
+    """The question alone, with nothing that gives its answer away."""
+    left, right = st.columns([2, 3] if question.picture else [4, 1], gap="large")
+    with left, st.container(key="question"):
+        asking.put(question)
+        with st.container(key="polling"):
+            polling.panel(page, stop, True)
+        banner.presenters_tools(view, stop)
+    if question.picture and not bridge.restoring():
+        with right:
+            at = visitor.sitting(page)
+            components.board(lambda tell: drawing.asking(at, question, visitor.turn(tell)) or b"")
+
+
+def _on_a_projector(page: Page, view: View, stop: tour.Stop | None) -> bool:
     """The few controls stand beside the pictures, which leaves those the screen's whole height."""
+    s = state.settings()
+    if banner.sidebar_is_open():
+        sidebar.show(page, view)
     with st.container(key="top"):
         _show_notes()
         banner.show(page, view, stop)
+    if stop and stop.question and tour.hidden(s):
+        with st.container(key="asked"):
+            _question(page, view, stop, stop.question)
+        return True
     left, right = st.columns([2, 9], gap="medium")
     with left, st.container(key="controls"):
         if stop:
             banner.instruction(stop)
-        for key in stop.move if stop else view.controls or ("n", "prior_sd") * page.uses_shared_data:
+            banner.presets(stop)
+        for key in widgets.featured():
             widgets.widget(key)
-        if missing := left_out_of_link(state.settings()):
+        widgets.explain(widgets.featured())
+        if missing := left_out_of_link(s):
             st.caption(missing)
+        banner.presenters_tools(view, stop)
     with right:
-        _pictures(page, view)
+        with st.container(key="polling"):
+            polling.panel(page, stop, False)
+        if view.upload:
+            upload.panel()
+        _pictures(page, view, stop and stop.question)
+    return False
+
+
+def _still_shows(page: Page, run: str, drawn: Settings, now: Settings) -> bool:
+    """Whether a screen is right for new settings but for its board: only sliders and markers have moved."""
+    changed = {key for key in vars(drawn) | vars(now) if getattr(drawn, key) != getattr(now, key)}
+    return (
+        (page.slug, run) == (state.session().page, streamlit_internals.page_of_run())
+        and changed.isdisjoint(("across", "up"))
+        and all(isinstance(CONTROLS.get(key), Number) for key in changed)
+        and widgets.all_show(now)
+        and widgets.reasons(CONTROLS, drawn) == widgets.reasons(CONTROLS, now)
+    )
 
 
 def main() -> None:
-    page = _navigate()
+    page = arrival.page()
     s = state.settings()
+    view = page.view(s.view)
     st.set_page_config(f"{page.title} · BayesLab" if page.slug else "BayesLab", _ICON, "wide")
-    (_on_a_projector if s.projector else _on_a_desk)(page, page.view(s.view), tour.find(s.stop))
-    if not (studies.runs(page.view(s.view)) or state.notes() or self_study.is_open()):
-        state.screen_is_current()
+    bridge.show()
+    follows_sliders = (_on_a_projector if s.projector else _on_a_desk)(page, view, tour.at(s))
+    if not (follows_sliders or studies.runs(view) or state.notes() or bridge.restoring()):
+        state.session().still_shows = partial(_still_shows, page, streamlit_internals.page_of_run(), s)

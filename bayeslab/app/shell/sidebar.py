@@ -1,4 +1,7 @@
-"""The sidebar: the data and the prior that every page shares, and the link."""
+"""The sidebar: the data and the model that every page shares, and the link."""
+
+from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -6,23 +9,39 @@ from bayeslab.app import tour
 from bayeslab.app.dataset import shape_controls
 from bayeslab.app.links import left_out_of_link
 from bayeslab.app.page import Page, View
-from bayeslab.app.shell import components, state, visitor, widgets
+from bayeslab.app.shell import bridge, state, visitor, widgets
 from bayeslab.data import penguins
 from bayeslab.errors import InputError
 from bayeslab.inference.exact import MOST_WEIGHTS
 
+_ROW: dict[str, Any] = {"horizontal": True, "wrap": False, "gap": "xsmall", "vertical_alignment": "bottom"}
 
-def _pair_changed(key: str, other: str, before: dict[str, int]) -> None:
+
+class _Controls:
+    """Draws those that do not stand by the board, and says under them why any are disabled."""
+
+    def __init__(self) -> None:
+        self.elsewhere, self.told, self.keys = set(widgets.featured()), set[str](), list[str]()
+
+    def add(self, key: str, **style: Any) -> None:
+        if key not in self.elsewhere:
+            self.elsewhere.add(key)
+            self.keys.append(key)
+            widgets.widget(key, **style)
+
+    def explain(self) -> None:
+        why = widgets.reasons(self.keys, state.settings())
+        widgets.explain(key for key in why if why[key] not in self.told)
+        self.told.update(why.values())
+
+
+def _pair_changed(key: str, other: str, before: dict[str, int], chosen: int) -> None:
     """Choosing the weight that is on the other axis swaps the two."""
-    chosen = st.session_state[key]
-    state.update(
-        **{key: chosen, other: before[key] if chosen == before[other] else before[other]},
-        pick_x=None,
-        pick_y=None,
-    )
+    pair = {key: chosen, other: before[key] if chosen == before[other] else before[other]}
+    state.update(**pair, pick_x=None, pick_y=None)
 
 
-def _weights(page: Page) -> None:
+def _weights(page: Page, controls: _Controls) -> None:
     """The controls that more than two weights call for."""
     try:
         lab = visitor.sitting(page).lab
@@ -32,66 +51,81 @@ def _weights(page: Page) -> None:
         return
     if lab.size > 2:
         pair = {"across": lab.pair[0] + first, "up": lab.pair[1] + first}
-        with st.container(horizontal=True, wrap=False, gap="xsmall"):
+        off = widgets.reasons(pair, state.settings())
+        controls.keys.extend(pair)
+        with st.container(**_ROW):
             for key, other in (("across", "up"), ("up", "across")):
-                widgets.hold(key, pair[key])
-                changed = {"on_change": _pair_changed, "args": (key, other, pair)}
-                st.selectbox(
-                    f"Weight {key}",
-                    list(names),
-                    format_func=names.__getitem__,
-                    key=key,
-                    width="stretch",
-                    **changed,
-                )  # type: ignore[call-overload]
+                changed = partial(_pair_changed, key, other, pair)
+                bound = widgets.bind(key, pair[key], changed, tuple(names.values()))
+                at = pair[key] - first
+                st.selectbox(f"Weight {key}", list(names), at, names.get, disabled=key in off, **bound)
     if lab.size > MOST_WEIGHTS:
-        widgets.control("reference")
+        controls.add("reference")
 
 
-def _data_and_model(page: Page) -> None:
+def _data(controls: _Controls) -> None:
     s = state.settings()
-    widgets.control("dataset")
+    controls.add("dataset")
     if s.dataset == "penguins":
         st.caption(penguins.CREDIT)
-    if s.points is not None and s.dataset != "drawn":
-        st.button(
-            "Drop my edits to the points",
-            icon=":material/undo:",
-            on_click=state.update,
-            kwargs={"points": None},
-        )
-    widgets.control(
+    controls.add(
         "n", **({"label": "Training points, at most"} if s.dataset in ("penguins", "upload") else {})
     )
-    widgets.control("prior_sd")
-    widgets.control("features")
-    with st.container(horizontal=True, wrap=False, gap="xsmall", vertical_alignment="bottom"):
-        widgets.control("seed", width=122)
-        widgets.control("intercept")
-    _weights(page)
-    if keys := shape_controls(s.dataset):
+    controls.explain()
+    if s.points is not None and s.dataset != "drawn":
+        drop = {"points": None}
+        st.button("Drop my edits to the points", icon=":material/undo:", on_click=state.update, kwargs=drop)
+
+
+def _model(page: Page, controls: _Controls) -> None:
+    with st.container(**_ROW):
+        controls.add("prior", menu=True)
+        controls.add("prior_mean", width=84, help=None)
+    controls.add("prior_sd")
+    with st.container(**_ROW):
+        controls.add("likelihood", menu=True)
+        controls.add("features")
+    with st.container(**_ROW):
+        controls.add("seed", width=122)
+        controls.add("intercept")
+    _weights(page, controls)
+    controls.explain()
+
+
+def _shape(controls: _Controls) -> None:
+    if keys := [key for key in shape_controls(state.settings().dataset) if key not in controls.elsewhere]:
         fold = st.expander("Shape of the data", key="shape", on_change="rerun")
         if fold.open:
             with fold:
                 for key in keys:
-                    widgets.control(key)
+                    controls.add(key)
+                widgets.explain(keys)
+
+
+def _buttons(page: Page) -> None:
+    s = state.settings()
+    with st.container(key="sharing", horizontal=True, gap="xsmall"):
+        bridge.copy_buttons()
+        st.button("Reset", on_click=state.reset)
+        here = next((stop for stop in tour.stops() if stop.page == page.slug), tour.stops()[0])
+        st.button("Tour", on_click=state.visit, args=(here,), kwargs={"tour": ""})
+        st.button("Projector", on_click=state.update, kwargs={"projector": True})
+    if missing := left_out_of_link(s):
+        st.caption(missing)
 
 
 def show(page: Page, view: View) -> None:
-    s = state.settings()
+    s, controls = state.settings(), _Controls()
+    controls.elsewhere.update(view.controls + view.more)  # Those are under “More”.
     with st.sidebar:
-        with st.container():
+        with st.container(key="side"):
             if page.uses_shared_data:
-                _data_and_model(page)
-            for key in view.side:
-                widgets.control(key)
-        with st.container(horizontal=True, gap="xsmall"):
-            components.copy_link(projector=False)
-            st.button("Reset", icon=":material/restart_alt:", on_click=state.reset)
-            here = next((stop for stop in tour.stops() if stop.page == page.slug), tour.stops()[0])
-            st.button("Tour", icon=":material/school:", on_click=state.visit, args=(here,))
-            st.button(
-                "Projector", icon=":material/co_present:", on_click=state.update, kwargs={"projector": True}
-            )
-        if missing := left_out_of_link(s):
-            st.caption(missing)
+                _data(controls)
+                _model(page, controls)
+            for key in (*view.side, *["keep"] * bool(s.stop)):
+                controls.add(key, menu=key == "keep")
+            controls.explain()
+            if page.uses_shared_data:
+                _shape(controls)
+        if not s.projector:
+            _buttons(page)

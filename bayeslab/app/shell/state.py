@@ -1,118 +1,174 @@
-"""One visitor's settings. They live in the session, and are mirrored in the link after every change."""
+"""One visitor's page and settings. They live in the session; widgets, the link and the path only mirror them.
 
+Streamlit may end a run at any use of `st.session_state`, even in a callback. So `adopt` writes to it last,
+and the rest of the session is a plain object: a change is made whole, or not at all.
+"""
+
+import hashlib
+import secrets
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import Any
+from urllib.parse import urlencode
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from bayeslab.app import tour
-from bayeslab.app.links import left_out_of_link, read_link, write_link
-from bayeslab.app.settings import Settings
+from bayeslab.app import streamlit_internals, tour
+from bayeslab.app.controls import PointList
+from bayeslab.app.links import too_long, write_link
+from bayeslab.app.settings import CONTROLS, Settings
 
 BOARD = "pictures"  # The key of the fragment that holds the board.
+_LONGEST_TRAIL = 20
+
+
+@dataclass
+class Session:
+    name: str = field(default_factory=lambda: secrets.token_hex(6))
+    page: str | None = None  # None until the first link has been read.
+    trail: list[tuple[int, str]] = field(default_factory=list)  # Links that Back returns to, and since when.
+    resets: int = 0
+    clicks: int = 0  # The sum of the clicker's steps that have been taken.
+    awaited_points: str = ""  # The name under which the browser holds points that the link left out.
+    awaits_table: bool = True  # Until the browser has said whether it holds one.
+    still_shows: Callable[[Settings], bool] | None = None  # Whether all but the board is right for these.
+
+
+def session() -> Session:
+    if "session" not in st.session_state:
+        st.session_state["session"] = Session()
+    mine: Session = st.session_state["session"]
+    return mine
 
 
 def settings() -> Settings:
     return st.session_state.get("settings") or Settings()
 
 
+def notes() -> list[str]:
+    """What was wrong with the link or the file that opened this page, until the next change."""
+    return st.session_state.get("notes", [])
+
+
+def long_lists(s: Settings) -> tuple[str, str]:
+    """A short name for the points that do not fit in a link, and those points as a query. Or two blanks."""
+    text = "&".join(f"{key}={CONTROLS[key].write(getattr(s, key))}" for key in too_long(s))
+    return text and hashlib.sha256(text.encode()).hexdigest()[:10], text
+
+
+def link() -> dict[str, str]:
+    kept = session().awaited_points or long_lists(settings())[0]
+    return write_link(settings()) | ({"kept": kept} if kept else {})
+
+
+def mirror_in_link() -> None:
+    if (query := link()) != st.query_params.to_dict():
+        st.query_params.from_dict(query)
+
+
+def place(new: Settings, page: str | None = None, said: list[str] | None = None) -> None:
+    """Replace the settings, and the page if one is named, with no entry in the browser's history."""
+    mine = session()
+    if not new.stop:
+        new = new.but(tour="", keep="nothing", revealed=False)
+    elif new.dataset == "upload":
+        new = new.but(keep="data")
+    st.session_state["notes"] = said or []
+    st.session_state["settings"] = new
+    mine.page = mine.page if page is None else page
+
+
+def _is_a_step(old: Settings, new: Settings) -> bool:
+    """Back undoes a view, a stop, a data set or the loss of drawn points, but not a slider."""
+    lists = (key for key, control in CONTROLS.items() if isinstance(control, PointList))
+    dropped = any(getattr(old, key) and not getattr(new, key) for key in lists)
+    return dropped or (old.view, old.stop, old.dataset) != (new.view, new.stop, new.dataset)
+
+
 def adopt(new: Settings, page: str | None = None) -> None:
-    """Replace the settings, and go to another page if one is named."""
-    st.session_state["settings"], st.session_state["notes"] = new, []
-    screen_is_outdated()
-    if page is not None:
-        st.session_state["next page"] = page
+    """Make a change that the visitor has asked for, and go to another page if one is named."""
+    mine, before = session(), None
+    if page not in (None, mine.page) or _is_a_step(settings(), new):
+        before = f"{mine.page or ''}?{urlencode(link())}"
+    place(new, page)
+    if before:
+        mine.trail = [*mine.trail[-_LONGEST_TRAIL:], (time.time_ns() // 1000, before)]
+        mine.awaited_points = ""
 
 
 def update(**changes: Any) -> None:
     adopt(settings().but(**changes))
 
 
+def _board_is_enough() -> bool:
+    still_shows = session().still_shows
+    return still_shows is not None and not streamlit_internals.went_back() and still_shows(settings())
+
+
+def redraw() -> None:
+    """From a callback: run the board alone, if nothing else on the screen shows what has changed."""
+    if _board_is_enough():
+        st.rerun(BOARD)
+
+
 def update_board(**changes: Any) -> None:
-    """From a callback: a change that nothing but the board shows, so the rest of the screen need not run."""
-    context = get_script_run_ctx()
-    on_the_way = context is None or context.is_history_navigation
-    if on_the_way or st.session_state.get("screen") != context.page_script_hash:  # type: ignore[union-attr]
-        update(**changes)
-        return
-    st.session_state["settings"] = settings().but(**changes)
-    st.rerun(BOARD)
-
-
-def screen_is_outdated() -> None:
-    st.session_state.pop("screen", None)
-
-
-def screen_is_current() -> None:
-    """The whole page has been drawn, and nothing on it but the board depends on a slider."""
-    st.session_state["screen"] = getattr(get_script_run_ctx(), "page_script_hash", "")
+    update(**changes)
+    redraw()
 
 
 def board_runs_alone() -> bool:
     """Whether this run is of the board only. If the rest is outdated too, the whole page runs instead."""
-    if not getattr(get_script_run_ctx(), "fragment_ids_this_run", None):
+    if not streamlit_internals.runs_a_fragment():
         return False
-    if "screen" not in st.session_state:
+    if not _board_is_enough():
         st.rerun()
     return True
 
 
+def _own(s: Settings) -> str:
+    """What a visitor takes with them to the next stop."""
+    if s.stop:
+        return str(s.keep)
+    return "data" if s.dataset in ("upload", "drawn") else "seed" if s.seed != Settings().seed else "nothing"
+
+
+def _at(stop: tour.Stop, old: Settings) -> Settings:
+    keep = _own(old)
+    new = stop.on_data_of(old) if keep == "data" else stop.settings
+    if keep == "seed":
+        new = new.but(seed=old.seed)
+    return new.but(tour=old.tour, keep=keep, projector=old.projector, table=old.table)
+
+
+def visit(stop: tour.Stop, **changes: Any) -> None:
+    """Go to a stop of the tour in hand. `changes` may name another tour, or what to keep."""
+    adopt(_at(stop, settings().but(**changes)), stop.page)
+
+
+def start_lecture() -> None:
+    visit(tour.stops(tour.lectures_own())[0], tour=tour.lectures_own())
+
+
+def click(steps: int) -> None:
+    """Take the clicker's steps. A question and its answer are one each, and a step back undoes one."""
+    s, page = settings(), None
+    for _ in range(abs(steps)):
+        s = s if s.stop else s.but(tour=tour.lectures_own())
+        stops, to = tour.stops(s.tour), tour.position(s) + (1 if steps > 0 else -1)
+        if tour.hidden(s.but(revealed=False)) and s.revealed == (steps < 0):
+            s = s.but(revealed=steps > 0)
+        elif 0 <= to < len(stops):
+            s, page = _at(stops[to], s), stops[to].page
+            s = s.but(revealed=steps < 0 and tour.hidden(s))
+    adopt(s, page)
+
+
 def reset() -> None:
     """Back to the tour stop's settings, or else to the defaults. An uploaded table stays on offer."""
-    old = settings()
-    if stop := tour.find(old.stop):
-        visit(stop)
+    mine, old = session(), settings()
+    if stop := tour.at(old):
+        adopt(_at(stop, old).but(revealed=old.revealed), stop.page)
     else:
         adopt(Settings(view=old.view, projector=old.projector, table=old.table))
-
-
-def visit(stop: tour.Stop) -> None:
-    old = settings()
-    adopt(stop.settings.but(projector=old.projector, table=old.table), stop.page)
-
-
-def notes() -> list[str]:
-    """What was wrong with the link that opened this page, until the next change."""
-    return st.session_state.get("notes", [])
-
-
-def _open_link(query: dict[str, str]) -> None:
-    old, (new, problems) = settings(), read_link(query)
-    stop = tour.find(new.stop)
-    if stop and "dataset" not in query:  # The short form, ?stop=name. Other keys beside it still count.
-        new, problems = read_link({**stop.query, **query})
-    elif new.stop and not stop:
-        new, problems = (
-            new.but(stop=""),
-            [*problems, f"The link sets stop to “{new.stop}”, but the tour has no such stop."],
-        )
-    if left_out_of_link(old) and (new.dataset, new.points) == (old.dataset, None):
-        new = new.but(points=old.points)
-    adopt(new.but(table=old.table), stop.page if stop else None)
-    st.session_state["notes"] = problems
-
-
-def arrive_at(page: str) -> None:
-    """Read the link on a first visit and on Back or Forward. To another page, carry the settings."""
-    context, query, last = get_script_run_ctx(), st.query_params.to_dict(), st.session_state.get("page")
-    st.session_state["page"] = page
-    screen_is_outdated()
-    if st.session_state.get("next page") == page:
-        del st.session_state["next page"]
-    elif last is None or getattr(context, "is_history_navigation", False) or (last != page and query):
-        _open_link(query)
-    elif last != page:
-        st.session_state.pop("next page", None)
-        update(view="", stop="")
-
-
-def next_page() -> str | None:
-    """The page to switch to, if it is not this one."""
-    if st.session_state.get("next page") == st.session_state["page"]:
-        del st.session_state["next page"]
-    return st.session_state.get("next page")
-
-
-def mirror_in_link() -> None:
-    if (link := write_link(settings())) != st.query_params.to_dict():
-        st.query_params.from_dict(link)
+    mine.resets += 1

@@ -1,14 +1,21 @@
-"""A widget for any setting. The settings are the truth, and a widget only shows and changes them."""
+"""A widget for any setting. The settings are the truth, and a widget only shows and changes them.
 
+The server never sets a widget's value, for that message is lost if the run is cut short, and the browser then
+shows and sends back a wrong one. When a setting changes by other means, a new widget takes its place.
+"""
+
+import math
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from bayeslab.app import tour
-from bayeslab.app.controls import Choice, Counter, Ladder, Number, Slider, Switch
-from bayeslab.app.settings import CONTROLS
+from bayeslab.app import lecture, streamlit_internals, tour
+from bayeslab.app.controls import Choice, Counter, Ladder, Slider, Switch
+from bayeslab.app.settings import CONTROLS, Settings
 from bayeslab.app.shell import state
 
 _MOST_BUTTONS = 3
@@ -21,20 +28,51 @@ def plain(text: str) -> str:
     return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", joined)
 
 
-def _changed(key: str) -> None:
-    control = CONTROLS[key]
-    try:
-        value = control.read(control.write(st.session_state[key]))
-    except (TypeError, ValueError):  # An emptied box. The setting stays, and the box shows it again.
-        return
-    if key == "dataset":
-        state.adopt(state.settings().with_dataset(value))
-    elif control.implies:
-        state.update(**{key: value}, **control.implies)
-    elif isinstance(control, Number):
-        state.update_board(**{key: value})
-    else:
-        state.update(**{key: value})
+@dataclass
+class _Bound:
+    key: str
+    value: Any  # What it showed when it was last heard from.
+    among: Hashable
+    apply: Callable[[Any], object]
+
+    def shows(self, value: Any) -> bool:
+        floats = isinstance(value, float) and isinstance(self.value, float)
+        return math.isclose(value, self.value, abs_tol=1e-12) if floats else bool(value == self.value)
+
+
+def _bound() -> dict[str, _Bound]:
+    return st.session_state.setdefault("widgets", {})
+
+
+def catch_up() -> None:
+    """Apply every widget that has moved, including any whose own callback was cut short."""
+    for each in tuple(_bound().values()):
+        if (value := st.session_state.get(each.key, each.value)) != each.value:
+            each.apply(value)
+            each.value = value
+
+
+def _moved() -> None:
+    catch_up()
+    state.redraw()
+
+
+def bind(name: str, value: Any, apply: Callable[[Any], object], among: Hashable = None) -> dict[str, Any]:
+    """The key and callback of a widget whose default is `value`, one `among` these options."""
+    old = _bound().get(name)
+    kept = old and old.shows(value) and old.among == among and old.key in st.session_state
+    new = _bound()[name] = (
+        _Bound(old.key, old.value, among, apply)
+        if old and kept
+        else _Bound(streamlit_internals.new_key(name), value, among, apply)
+    )
+    return {"key": new.key, "on_change": _moved}
+
+
+def all_show(s: Settings) -> bool:
+    """Whether every control on the screen shows its value in these settings."""
+    controls = ((key, each) for key, each in _bound().items() if key in CONTROLS and each.among is None)
+    return all(each.shows(getattr(s, key)) or each.key not in st.session_state for key, each in controls)
 
 
 def hold(key: str, value: Any) -> None:
@@ -43,56 +81,71 @@ def hold(key: str, value: Any) -> None:
         st.session_state[key] = value
 
 
+def _set(key: str, given: Any) -> None:
+    control = CONTROLS[key]
+    try:
+        value = control.read(control.write(given))
+    except (TypeError, ValueError):  # An emptied box. The setting stays, and the box shows it again.
+        return
+    if key == "dataset":
+        state.adopt(state.settings().with_dataset(value))
+    elif key == "keep" and value != "data" and (stop := tour.at(state.settings())):
+        state.visit(stop, keep=value)
+    else:
+        state.update(**{key: value}, **control.implies)
+
+
+def reasons(keys: Iterable[str], s: Settings) -> dict[str, str]:
+    """Those of these controls that have no effect on the view in hand, and why."""
+    views = lecture.pages()[state.session().page or ""].view(s.view).off(s)
+    return {key: why for key in keys if (why := views.get(key) or CONTROLS[key].off(s))}
+
+
+def explain(keys: Iterable[str]) -> None:
+    """Say why any of these controls are disabled."""
+    if why := dict.fromkeys(reasons(keys, state.settings()).values()):
+        st.caption(f":material/lock: {plain(' '.join(why))}")
+
+
 def featured() -> tuple[str, ...]:
-    """The controls that the current tour stop is about. They leave their usual places."""
-    stop = tour.find(state.settings().stop)
-    return stop.move if stop else ()
+    """The controls that stand by the board, away from their usual places."""
+    s = state.settings()
+    if stop := tour.at(s):
+        return stop.move
+    page = lecture.pages()[state.session().page or ""]
+    return page.view(s.view).controls or ("n", "prior_sd") * (s.projector and page.uses_shared_data)
 
 
-def control(key: str, **style: Any) -> None:
-    """A control in its usual place."""
-    if key not in featured():
-        widget(key, **style)
-
-
-def widget(key: str, **style: Any) -> None:
+def widget(key: str, menu: bool = False, **style: Any) -> None:
+    """`menu` makes a short choice a menu too, where its buttons would not fit."""
     s, kind = state.settings(), CONTROLS[key]
     value, label = getattr(s, key), style.pop("label", kind.label)
-    hold(key, value)
-    common = {
-        "key": key,
-        "help": kind.help,
-        "on_change": _changed,
-        "args": (key,),
-        "disabled": bool(kind.off(s)),
-        **style,
-    }
+    if any(getattr(s, other) != needed for other, needed in kind.implies.items()):
+        label += " (not in use)"  # `shell.css` greys it. Moving it puts it to use.
+    common = bind(key, value, partial(_set, key))
+    common |= {"help": kind.help, "disabled": bool(reasons([key], s)), **style}
     if isinstance(kind, Slider):
-        st.slider(label, kind.low, kind.high, step=kind.step, format="%g", **common)
+        st.slider(label, kind.low, kind.high, type(kind.low)(value), kind.step, "%g", **common)
     elif isinstance(kind, Ladder):
-        st.select_slider(label, sorted({*kind.rungs, value}), format_func="{:,g}".format, **common)
+        st.select_slider(label, sorted({*kind.rungs, value}), value, "{:,g}".format, **common)
     elif isinstance(kind, Counter):
-        st.number_input(label, int(kind.low), int(kind.high), **common)
+        st.number_input(label, int(kind.low), int(kind.high), value, **common)
     elif isinstance(kind, Switch):
-        st.toggle(label, **common)
+        st.toggle(label, value, **common)
     elif isinstance(kind, Choice):
-        options = list(kind.options)
-        if len(kind.options) <= _MOST_BUTTONS:
-            st.segmented_control(
-                label, options, required=True, format_func=kind.options.__getitem__, **common
-            )
+        options, common["format_func"] = list(kind.options), kind.options.__getitem__
+        if len(options) <= _MOST_BUTTONS and not menu:
+            st.segmented_control(label, options, default=value, required=True, **common)
         else:
-            st.selectbox(label, options, format_func=kind.options.__getitem__, filter_mode=None, **common)
+            st.selectbox(label, options, options.index(value), filter_mode=None, **common)
 
 
-def row(keys: Iterable[str], more: Iterable[str] = ()) -> None:
-    """Controls side by side, which wrap on a narrow screen. `more` fold away."""
-    with st.container(key="controls", horizontal=True, vertical_alignment="center", gap="medium"):
-        for key in keys:
-            widget(key)
-        if more:
-            fold = st.popover("More", icon=":material/tune:", key="more", on_change="rerun")
-            if fold.open:
-                with fold:
-                    for key in more:
-                        control(key, width=280)
+def more(keys: Iterable[str]) -> None:
+    """Controls that fold away."""
+    if keys := [key for key in keys if key not in featured()]:
+        fold = st.popover("More", icon=":material/tune:", key="more", on_change="rerun")
+        if fold.open:
+            with fold, st.container(width=280):
+                for key in keys:
+                    widget(key)
+                explain(keys)

@@ -1,8 +1,6 @@
-// The "Copy link" button. It is on every page before the board is, so it also prepares the page.
+// The "Copy link" button.
 
-import { button, loadPlotly, loadStyles } from "./dom.js";
-import "./history.js";
-import "./tour.js";
+import { button } from "./dom.js";
 
 async function copy(text) {
   try {
@@ -19,10 +17,7 @@ async function copy(text) {
   }
 }
 
-export default function ({ parentElement, data }) {
-  loadStyles();
-  loadPlotly().catch(() => {}); // The board reports it.
-  document.documentElement.classList.toggle("lab-projector", new TextDecoder().decode(data) === "projector");
+export default function ({ parentElement }) {
   if (parentElement.querySelector(".lab-copy")) return;
   const control = button("Copy link", async () => {
     if (await copy(location.href)) control.textContent = "Copied ✓";

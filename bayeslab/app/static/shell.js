@@ -1,0 +1,61 @@
+// The browser's end of `shell/bridge.py`. It is on every page before the board is, so it also prepares the page.
+
+import { element, loadPlotly, loadStyles } from "./dom.js";
+import { follow } from "./history.js";
+import { keepPoints, keepTable, keptPoints, keptTable } from "./storage.js";
+import { listen } from "./tour.js";
+
+// A second copy means that the server was upgraded under this tab. The link and the storage bring all back.
+if (window.labShell) location.reload();
+window.labShell = true;
+
+const app = document.querySelector("[data-test-connection-state]");
+const connected = () => app.dataset.testConnectionState === "CONNECTED";
+const tell = (name) => document.dispatchEvent(new CustomEvent(name));
+const unkept = { table: false, points: false };
+const warning = Object.assign(element("p", "lab-unkept"), { role: "alert" });
+let server, clicks, resets, points, table, token;
+
+listen((step) => connected() && server.setStateValue("clicks", { [server.data.session]: (clicks += step) }));
+
+// Streamlit does not rerun when it reconnects, and a new session knows none of the widgets on the screen.
+new MutationObserver(() => {
+  if (!connected()) return;
+  tell("lab-reconnected");
+  server?.setTriggerValue("woke", true);
+}).observe(app, { attributeFilter: ["data-test-connection-state"] });
+
+// On a phone the menu is in the sidebar, which covers the page that was chosen.
+addEventListener("click", ({ target }) => {
+  if (target.closest?.("[data-testid=stSidebarNavLink]")) document.querySelector("[data-testid=stSidebarCollapseButton] button")?.click();
+});
+
+function keep({ data, setStateValue }) {
+  if (data.points[0] !== points) unkept.points = Boolean((points = data.points[0])) && !keepPoints(...data.points);
+  if (data.table && data.table.name !== table) unkept.table = !keepTable(data.table);
+  if (data.table) setStateValue("holds", (table = data.table.name));
+  const lost = [unkept.table && "table", unkept.points && "drawn points"].filter(Boolean).join(" or ");
+  warning.textContent = lost && `This browser has no room to keep your ${lost}. Save the scene, or a reload or a long sleep will lose your work.`;
+}
+
+function giveBack({ data: { wanted }, setTriggerValue }) {
+  if (!wanted || wanted.token === token) return;
+  token = wanted.token;
+  const found = { table: wanted.table ? keptTable() : null, kept: wanted.kept, points: keptPoints(wanted.kept) };
+  if (found.table || wanted.needed) setTriggerValue("found", found);
+}
+
+export default function (component) {
+  const { data, parentElement } = component;
+  loadStyles();
+  loadPlotly().catch(() => {}); // The board reports it.
+  if (data.session !== server?.data.session) [clicks, resets] = [0, 0];
+  server = component;
+  document.documentElement.classList.toggle("lab-projector", data.projector);
+  follow(data.trail, data.base);
+  if (data.resets > resets) tell("lab-reset");
+  resets = data.resets;
+  keep(component);
+  giveBack(component);
+  if (warning.parentElement !== parentElement) parentElement.append(warning);
+}
