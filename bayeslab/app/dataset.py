@@ -7,9 +7,9 @@ import numpy as np
 from bayeslab.app.controls import Point
 from bayeslab.app.settings import Settings
 from bayeslab.data import penguins
-from bayeslab.data.generators import SPLITS, Points, Recipe, generate
+from bayeslab.data.generators import SPLITS, Points, Recipe, generate, three_blobs
 from bayeslab.data.splits import split_table
-from bayeslab.data.tables import Table
+from bayeslab.data.tables import Multiclass, Table
 from bayeslab.errors import InputError
 from bayeslab.fitting import Model
 
@@ -26,7 +26,7 @@ class Dataset:
     box: Box  # The part of data space that is drawn.
     recipe: Recipe | None = None  # Where there is one, the true P(y=1|x) is known.
     axes: tuple[str, str] = ("x₁", "x₂")
-    classes: tuple[str, str] = ("class 0", "class 1")
+    classes: tuple[str, ...] = ("class 0", "class 1")
     query: tuple[float, float] = (2.0, -4.0)  # Where x★ starts.
     from_table: bool = False
     notes: tuple[str, ...] = ()
@@ -48,15 +48,9 @@ def shape_controls(dataset: str) -> tuple[str, ...]:
 
 
 def load(settings: Settings) -> Dataset:
-    if settings.dataset == "penguins":
-        return _from_table(penguins.load(), settings)
-    if settings.dataset == "upload":
-        if settings.table is None:
-            raise InputError(
-                "There is no table yet, and a link cannot carry one. Upload it, or open a saved scene, under "
-                "“Your data” on the Data page. Or choose another data set."
-            )
-        return _from_table(settings.table, settings)
+    if settings.dataset in ("penguins", "upload"):
+        table = _table(settings)
+        return _from_table(table, table.columns, settings)
     if settings.dataset == "drawn":
         train = _by_hand(settings.points or ())
         return Dataset(train, train, train, _square(train))
@@ -69,6 +63,35 @@ def load(settings: Settings) -> Dataset:
     if settings.points is not None:
         train = _by_hand(settings.points)
     return Dataset(train, validation, test, _square(train), recipe)
+
+
+def load_multiclass(settings: Settings) -> Dataset:
+    """Labels from 0 to K − 1: all the classes of a table, the drawn points, or else three blobs."""
+    if settings.dataset in ("penguins", "upload"):
+        table = _table(settings)
+        if np.any(table.y % 1):
+            raise InputError("The table's labels are probabilities. Choose a column of classes as its label.")
+        return _from_table(table.multiclass or table, table.columns, settings)
+    train, validation, test = (
+        three_blobs(settings.n if split == "train" else HELD_OUT, settings.seed, split, settings.separation)
+        for split in SPLITS
+    )
+    if settings.dataset == "drawn":
+        train = validation = test = _by_hand(settings.points or ())
+    elif settings.points is not None:
+        train = _by_hand(settings.points)
+    classes = tuple(f"class {k}" for k in range(int(train.y.max(initial=2)) + 1))
+    return Dataset(train, validation, test, _square(train), classes=classes)
+
+
+def _table(settings: Settings) -> Table:
+    table = penguins.load() if settings.dataset == "penguins" else settings.table
+    if table is None:
+        raise InputError(
+            "There is no table yet, and a link cannot carry one. Upload it, or open a saved scene, under "
+            "“Your data” on the Data page. Or choose another data set."
+        )
+    return table
 
 
 def check_sampling(data: Dataset, model: Model) -> None:
@@ -98,8 +121,8 @@ def _square(train: Points) -> Box:
     return (-reach, reach), (-reach, reach)
 
 
-def _from_table(table: Table, settings: Settings) -> Dataset:
-    X, axes, notes = table.X[:, :2], table.columns[:2], []
+def _from_table(table: Table | Multiclass, columns: tuple[str, ...], settings: Settings) -> Dataset:
+    X, axes, notes = table.X[:, :2], columns[:2], []
     if len(axes) == 1:
         X, axes = np.column_stack([X, np.zeros(len(X))]), (*axes, "(no second feature)")
         notes.append("The table has one feature, so the second is 0 for every point.")

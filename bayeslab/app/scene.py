@@ -7,21 +7,51 @@ them, so it does not depend on any default. Numbers are written in full, and rea
 import json
 import re
 from collections.abc import Collection
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
+import msgspec
 import numpy as np
+from msgspec import Meta, Struct
 
 from bayeslab.app.settings import CONTROLS, Settings, defaults
 from bayeslab.arrays import Floats
-from bayeslab.data.tables import Table, limits
-from bayeslab.data.tables.cells import LONGEST_NAME, listing, quote, shorten
+from bayeslab.data.tables import Multiclass, Table, limits
+from bayeslab.data.tables.cells import LONGEST_NAME, quote, quotes, shorten
+from bayeslab.data.tables.table import MOST_CLASSES
 from bayeslab.errors import InputError
 
 FORMAT, VERSION = "bayeslab-scene", 1
 _MOST_NOTES, _LONGEST_NOTE = 30, 1000
-_LONGEST_NAME = LONGEST_NAME + 10  # The reader numbers a repeated name after it has shortened it.
-_MOST_VALUES = 3 * limits.MAX_ROWS + 50_000  # Two features and a label for each row, and all the rest.
-_SURROGATE = re.compile("[\ud800-\udfff]")  # JSON can spell half a character, which no page can show.
+_MOST_VALUES = 4 * limits.MAX_ROWS + 50_000  # Two features and two labels for each row, and all the rest.
+_Name = Annotated[str, Meta(max_length=LONGEST_NAME + 10)]  # A repeated name is numbered after shortening.
+_Class = Annotated[int, Meta(ge=0, lt=MOST_CLASSES)]
+
+
+class _SavedMulticlass(Struct):
+    classes: Annotated[tuple[_Name, ...], Meta(min_length=3, max_length=MOST_CLASSES)]
+    left_out: tuple[_Class, ...]
+    x: list[list[float]]  # Only the rows of the classes left out. The table has the others.
+    y: list[_Class]
+
+
+class _SavedTable(Struct):
+    columns: Annotated[tuple[_Name, ...], Meta(min_length=1, max_length=2)]
+    label: _Name
+    classes: tuple[_Name, _Name]
+    x: list[list[float]]
+    y: Annotated[list[Annotated[float, Meta(ge=0, le=1)]], Meta(min_length=1)]
+    notes: Annotated[
+        tuple[Annotated[str, Meta(max_length=_LONGEST_NOTE)], ...], Meta(max_length=_MOST_NOTES)
+    ] = ()
+    dropped: tuple[Annotated[int, Meta(ge=1, le=10**9)], ...] = ()
+    multiclass: _SavedMulticlass | None = None
+
+
+class _SavedScene(Struct):
+    version: Annotated[float, Meta(ge=1, multiple_of=1)]
+    page: str
+    settings: dict[str, Any]
+    table: _SavedTable | None = None
 
 
 class Scene(NamedTuple):
@@ -40,7 +70,7 @@ def write_scene(page: str, settings: Settings) -> bytes:
 
 
 def _table_parts(table: Table) -> dict[str, Any]:
-    return {
+    parts: dict[str, Any] = {
         "columns": table.columns[:2],
         "label": table.label,
         "classes": table.classes,
@@ -49,6 +79,10 @@ def _table_parts(table: Table) -> dict[str, Any]:
         "x": table.X.T[:2].tolist(),
         "y": table.y.tolist(),
     }
+    if every := table.multiclass:
+        x, y = every.X[np.isin(every.y, every.left_out)].T[:2].tolist(), every.y.astype(int).tolist()
+        parts["multiclass"] = {"classes": every.classes, "left_out": every.left_out, "x": x, "y": y}
+    return parts
 
 
 def _laid_out(value: Any, indent: str = "") -> str:
@@ -67,56 +101,42 @@ def looks_like_scene(data: bytes) -> bool:
 
 def read_scene(data: bytes, pages: Collection[str]) -> Scene:
     """Open a scene of one of these pages, or raise `InputError`."""
-    scene = _parse(data)
-    if not isinstance(scene, dict) or scene.get("format") != FORMAT:
-        raise InputError("The file is JSON, but not a BayesLab scene. A table must be CSV, text or xlsx.")
-    version, page = scene.get("version"), scene.get("page")
-    if not (isinstance(version, float) and version.is_integer() and version >= 1):
-        raise _damaged("version", "a whole number from 1")
-    if version > VERSION:
-        raise InputError(
-            f"The scene is in format {version:g}, and this BayesLab reads up to format {VERSION}. "
-            "Open it in a newer release."
-        )
-    if not isinstance(page, str):
-        raise _damaged("page", "the name of a page")
-    if page not in pages:
-        raise InputError(f"The scene is of the page {_quoted(page)}, which this BayesLab does not have.")
-    settings, notes = _read_settings(scene.get("settings"))
-    table = None if scene.get("table") is None else _read_table(scene["table"])
-    return Scene(page, settings.but(table=table), notes)
-
-
-def _parse(data: bytes) -> Any:
-    limits.check_bytes(len(data))
+    limits.check(size=len(data))
+    if not looks_like_scene(data):
+        raise InputError("The file is not a scene. To use a table, drop it on “Your data” on the Data page.")
     if sum(map(data.count, (b",", b"[", b"{"))) > _MOST_VALUES:
         raise InputError(f"The file holds more than a scene can: the limit is {limits.MAX_ROWS:,} rows.")
     try:
-        return json.loads(data, parse_int=float)
-    except json.JSONDecodeError as error:
-        where = f"line {error.lineno}, column {error.colno}"
-        raise InputError(f"The file is not a scene, or is damaged: it is not JSON at {where}.") from None
-    except (ValueError, RecursionError):
-        raise InputError("The file is not a scene, or is damaged: it is not JSON in UTF-8.") from None
+        scene = msgspec.convert(_parse(data), _SavedScene)
+    except (msgspec.DecodeError, msgspec.ValidationError, UnicodeError, RecursionError) as error:
+        raise InputError(
+            f"The scene is damaged. {str(error).replace('`$.', '`').replace('`', '')}."
+        ) from None
+    if scene.page not in pages:
+        raise InputError(f"The scene is of the page {quote(scene.page)}, which this BayesLab does not have.")
+    settings, notes = _read_settings(scene.settings)
+    return Scene(scene.page, settings.but(table=scene.table and _read_table(scene.table)), notes)
 
 
-def _damaged(part: str, expects: str) -> InputError:
-    return InputError(f"The scene is damaged: “{part}” must be {expects}.")
+def _parse(data: bytes) -> Any:
+    """The JSON, if it says that it is a scene in a format that this release knows."""
+    scene = msgspec.json.decode(data.decode(json.detect_encoding(data)))
+    if scene.get("format") != FORMAT:
+        raise InputError("The file is JSON, but not a BayesLab scene. A table must be CSV, text or xlsx.")
+    if isinstance(version := scene.get("version"), int | float) and version > VERSION:
+        raise InputError(
+            f"The scene is in format {shorten(str(version), 10)}, and this BayesLab reads up to format "
+            f"{VERSION}. Open it in a newer release."
+        )
+    return scene
 
 
-def _quoted(value: Any) -> str:
-    text = "…" if isinstance(value, list | dict) else value if isinstance(value, str) else json.dumps(value)
-    return quote(_SURROGATE.sub("\ufffd", text[:100]))
-
-
-def _read_settings(given: Any) -> tuple[Settings, tuple[str, ...]]:
+def _read_settings(given: dict[str, Any]) -> tuple[Settings, tuple[str, ...]]:
     """A setting that the scene lacks takes its default. One that this release lacks is left out."""
-    if not isinstance(given, dict):
-        raise _damaged("settings", "an object")
     values = {key: _read_setting(key, value) for key, value in given.items() if key in CONTROLS}
     settings = defaults(values.get("dataset", Settings().dataset)).but(**values)
-    if unknown := [_quoted(key) for key in given if key not in CONTROLS]:
-        names = listing(unknown, most=5)
+    if unknown := [key for key in given if key not in CONTROLS]:
+        names = quotes(unknown, most=5)
         return settings, (f"The scene also sets {names}, which this BayesLab does not have and ignores.",)
     return settings, ()
 
@@ -124,49 +144,33 @@ def _read_settings(given: Any) -> tuple[Settings, tuple[str, ...]]:
 def _read_setting(key: str, value: Any) -> Any:
     if value is None and CONTROLS[key].default is None:
         return None
+    text = value if isinstance(value, str) else "…" if isinstance(value, list | dict) else json.dumps(value)
     try:
-        if not isinstance(value, str | float | bool):
+        if value is None:
             raise ValueError(key)
-        return CONTROLS[key].read(value if isinstance(value, str) else json.dumps(value))
+        return CONTROLS[key].read(text)
     except ValueError:
         expects = CONTROLS[key].expects
-        raise InputError(f"The scene sets {key} to {_quoted(value)}, but it must be {expects}.") from None
+        raise InputError(f"The scene sets {key} to {quote(text[:100])}, but it must be {expects}.") from None
 
 
-def _read_table(parts: Any) -> Table:
-    if not isinstance(parts, dict):
-        raise _damaged("table", "an object")
-    columns = _texts(parts.get("columns"), "columns", range(1, 3), _LONGEST_NAME)
-    (label,) = _texts([parts.get("label")], "label", range(1, 2), _LONGEST_NAME)
-    zero, one = _texts(parts.get("classes"), "classes", range(2, 3), _LONGEST_NAME)
-    notes = _texts(parts.get("notes", []), "notes", range(_MOST_NOTES + 1), _LONGEST_NOTE)
-    y, x = _numbers(parts.get("y"), "y"), parts.get("x")
-    if not len(y) or y.min() < 0 or y.max() > 1:
-        raise _damaged("y", "a list of labels from 0 to 1")
-    features = [_numbers(part, "x") for part in x] if isinstance(x, list) and len(x) == len(columns) else []
-    if {len(feature) for feature in features} != {len(y)}:
-        raise _damaged("x", "a list for each column, each as long as “y”")
-    dropped = _numbers(parts.get("dropped", []), "dropped")
-    if np.any(dropped != dropped.round().clip(1, 1e9)):
-        raise _damaged("dropped", "a list of row numbers")
-    X = np.column_stack(features)
-    limits.check_drawable(X, columns)
-    X.flags.writeable = y.flags.writeable = False
-    return Table(X, y, columns, label, (zero, one), tuple(dropped.astype(int).tolist()), notes)
+def _read_table(saved: _SavedTable) -> Table:
+    X, every = _features(saved.x, len(saved.y), saved.columns), None
+    if more := saved.multiclass:
+        is_other = np.isin(more.y, more.left_out)
+        if np.sum(~is_other) != len(X) or max(more.y) >= len(more.classes):
+            raise InputError("The scene is damaged: “multiclass” must give one of its classes to each row.")
+        rows = np.empty((len(more.y), X.shape[1]))
+        rows[~is_other], rows[is_other] = X, _features(more.x, int(is_other.sum()), saved.columns)
+        every = Multiclass(rows, np.array(more.y, dtype=float), more.classes, more.left_out)
+    limits.check(rows=len(every.y if every else X))
+    limits.check_drawable(every.X if every else X, saved.columns)
+    y = np.array(saved.y, dtype=float)
+    return Table(X, y, saved.columns, saved.label, saved.classes, saved.dropped, saved.notes, every)
 
 
-def _texts(items: Any, part: str, count: range, longest: int) -> tuple[str, ...]:
-    if not (isinstance(items, list) and len(items) in count):
-        size = count[0] if len(count) == 1 else f"{count[0]} to {count[-1]}"
-        raise _damaged(part, f"a list of {size} texts")
-    if not all(isinstance(item, str) and len(item) <= longest for item in items):
-        raise _damaged(part, f"text of at most {longest:,} characters")
-    return tuple(_SURROGATE.sub("\ufffd", item) for item in items)
-
-
-def _numbers(items: Any, part: str) -> Floats:
-    if isinstance(items, list) and len(items) > limits.MAX_ROWS:
-        raise limits.too_many_rows()
-    if not isinstance(items, list) or set(map(type, items)) - {float} or not np.isfinite(items).all():
-        raise _damaged(part, "made of finite numbers")
-    return np.array(items, dtype=float)
+def _features(x: list[list[float]], rows: int, columns: tuple[str, ...]) -> Floats:
+    limits.check(rows=rows)
+    if [len(feature) for feature in x] != [rows] * len(columns):
+        raise InputError("The scene is damaged: “x” must be a list for each column, each as long as “y”.")
+    return np.column_stack(x)

@@ -4,11 +4,13 @@ import numpy as np
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from bayeslab import make_data, read_table
 from bayeslab.app import dataset
 from bayeslab.app.boards import drawing
 from bayeslab.app.boards.cache import MB, Cache
 from bayeslab.app.lab import Lab
 from bayeslab.app.settings import defaults
+from bayeslab.app.takeaway.tables import data_csv
 from bayeslab.data.tables import Table
 from bayeslab.errors import InputError
 
@@ -46,6 +48,24 @@ def test_one_feature_or_a_few_rows_are_enough():
     assert data.scored_on_training
     assert data.train.X[:, 1].tolist() == [0, 0]
     assert all(low < high for low, high in data.box)
+
+
+def test_the_multiclass_data_of_each_source():
+    for source, name in (("penguins", "three-penguins"), ("moons", "three-blobs")):
+        s = defaults(source)
+        data = dataset.load_multiclass(s)
+        assert len(data.classes) == 3
+        assert np.array_equal(data.train.X, make_data(name, s.n, s.seed).X)
+        assert np.array_equal(data.test.y, make_data(name, 1000, s.seed, "test").y)
+    assert dataset.load_multiclass(defaults("upload").but(table=blobs())).classes == ("cat", "dog")
+    drawn = dataset.load_multiclass(defaults("drawn").but(points=((0, 0, 0), (1, 1, 3))))
+    assert (len(drawn.classes), drawn.scored_on_training) == (4, True)
+
+
+def test_a_feature_called_y_gives_way_to_the_documented_column():
+    lab = lab_of(read_table(b"x,y,label\n1,5,0\n2,7,1\n4,6,1\n"))
+    assert data_csv(lab).decode("utf-8-sig").splitlines()[0] == '"x","y (2)","split","class","y"'
+    assert read_table(data_csv(lab)).X.tolist() == [[1, 5], [2, 7], [4, 6]]
 
 
 def test_a_link_to_an_upload_says_where_to_bring_the_table():

@@ -15,7 +15,7 @@ from bayeslab.app.controls import MOST_POINTS, Choice, Number, Switch
 from bayeslab.app.lab import Lab
 from bayeslab.app.scene import looks_like_scene, read_scene, write_scene
 from bayeslab.app.settings import CONTROLS, DATASETS, Settings, defaults
-from bayeslab.data.tables import Table, limits
+from bayeslab.data.tables import Table, limits, read_table
 from bayeslab.errors import InputError
 from pages import PAGES
 
@@ -74,6 +74,18 @@ def test_any_table_comes_back_bit_for_bit(rows, width, data):
     assert vars(opened) | {"X": 0, "y": 0} == vars(saved) | {"X": 0, "y": 0}
 
 
+@pytest.mark.parametrize("negative", [None, "a"])
+def test_every_class_comes_back(negative):
+    file = "p,q,y\n" + "".join(f"{i / 7},{-i * i},{'abcd'[i % 4]}\n" for i in range(20))
+    saved = read_table(file.encode(), positive="c", negative=negative)
+    scene = write_scene("data", defaults("upload").but(table=saved))
+    every = read_scene(scene, PAGES).settings.table.multiclass
+    assert every.X.tolist() == [[i / 7, -i * i] for i in range(20)]
+    assert (every.y.tolist(), every.classes) == ([0, 1, 2, 3] * 5, tuple("abcd"))
+    with pytest.raises(InputError, match="damaged"):
+        read_scene(scene.replace(b'"y": [0,1,2,3,', b'"y": [0,1,3,'), PAGES)
+
+
 @pytest.mark.parametrize("dataset", DATASETS)
 def test_every_setting_is_written_even_at_its_default(dataset):
     file = write_scene("", defaults(dataset))
@@ -128,17 +140,18 @@ def test_settings_of_a_later_release_are_noted_and_missing_ones_take_their_defau
 @pytest.mark.parametrize(
     ("file", "cause"),
     [
-        (VERSION_1[:-40], "not JSON at line"),
-        (b"[" * 100_000, "not a scene"),
+        (VERSION_1[:-40], "damaged.*truncated"),
+        (b'{"a":' + b"[" * 100_000, "damaged"),
+        (b"a,b,y\n1,2,0\n", "not a scene.*“Your data”"),
         (b'{"a": 1}', "not a BayesLab scene"),
         (edited("version", to=2), "format 2.*newer release"),
         (edited("page", to="nowhere"), "page “nowhere”"),
         (edited("settings", "n", to="2001"), "sets n to “2001”.*2 to 2,000"),
         (edited("settings", "prior_sd", to=None), "sets prior_sd to “null”"),
         (edited("table", "y", to=[0, 1]), "as long as “y”"),
-        (edited("table", "y", 0, to=2), "labels from 0 to 1"),
+        (edited("table", "y", 0, to=2), r"<= 1.0 - at table.y\[0\]"),
         (edited("table", "y", to=[0] * 100_001), "more than 100,000 rows"),
-        (edited("table", "x", 0, 0, to=float("nan")), "finite numbers"),
+        (edited("table", "x", 0, 0, to=float("nan")), "damaged"),
         (edited("table", "x", 0, 0, to=1e300), "too large to draw"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -150,7 +163,7 @@ def test_a_refusal_names_its_cause(file, cause):
 
 @pytest.mark.parametrize(("item", "count"), [(b"[],", 3_000_000), (b"    ", 3_000_000)])
 def test_limits_come_before_parsing(item, count):
-    file = b"[" + item * count + b"0]"
+    file = b'{"a": [' + item * count + b"0]"
     tracemalloc.start()
     with pytest.raises(InputError, match="limit"):
         read_scene(file, PAGES)

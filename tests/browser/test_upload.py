@@ -77,9 +77,6 @@ def board(tab):
 def test_a_french_file_goes_through_every_page_and_its_scene_reopens_on_a_new_server(visit, tmp_path):
     tab = visit(PANEL)
     drop(tab, french_file())
-    shows(tab, "“Espèce” has 3 classes")
-    assert tab.query["dataset"] == "overlap"
-    pick(tab, "Class 1", "Papou")
     drawn_with(tab, "not Papou")
     pick(tab, "Class 0", "Manchot à jugulaire")
     drawn_with(tab, "Manchot à jugulaire")

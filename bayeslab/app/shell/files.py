@@ -17,6 +17,14 @@ from bayeslab.errors import InputError
 # Starlette moves an upload past 1 MB to a temporary file. At 0 it never does; Streamlit still caps the size.
 MultiPartParser.spool_max_size = 0
 
+# The browser refuses a file that is too large, and Streamlit tells only a screen reader and a tooltip why.
+_SHOW_THE_CAUSE = """<style>
+[data-testid=stFileChip]:has([role=alert]) { flex-wrap: wrap; height: auto; max-width: none; }
+[data-testid=stFileChip] [role=alert] {
+  position: static; flex: 1 0 100%; height: auto; margin: 0; clip: auto; clip-path: none; white-space: normal;
+}
+</style>"""
+
 Receiver = Callable[[str, bytes], None]  # Takes a file's name and content, or raises InputError.
 
 
@@ -61,5 +69,6 @@ def uploader(place: str, label: str, receive: Receiver) -> None:
         if context and isinstance(context.uploaded_file_mgr, MemoryUploadedFileManager):
             context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
 
+    st.html(_SHOW_THE_CAUSE)
     most = limits.MAX_BYTES // limits.MB
     st.file_uploader(label, key=key, on_change=dropped, max_upload_size=most, label_visibility="collapsed")

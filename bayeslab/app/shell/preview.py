@@ -1,14 +1,14 @@
 """The first rows of a visitor's table, as written and as read, and all that the reader noticed."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from html import escape
 
 import streamlit as st
 
+from bayeslab.app.choices import Choices
 from bayeslab.app.shell import widgets
 from bayeslab.data.tables import Table
 from bayeslab.data.tables.cells import listing, shorten
-from bayeslab.data.tables.choices import Choices
 
 _ROWS, _COLUMNS, _LISTED = 5, 20, 1000
 
@@ -21,7 +21,7 @@ def _grid(title: str, head: Sequence[str], rows: Iterable[Sequence[str]]) -> Non
         return "<tr>" + "".join(f'<{tag} style="text-align:right">{text}</{tag}>' for text in texts) + "</tr>"
 
     if len(head) > _COLUMNS:
-        title += f": the first {_COLUMNS} of {len(head)} columns"
+        title += f": the first {_COLUMNS - 1} of {len(head) - 1} columns"
     st.html(
         f'<div class="lab-board lab-table"><table><caption class="lab-title">{title}</caption>'
         f"<thead>{line('th', head)}</thead><tbody>{''.join(line('td', row) for row in rows)}</tbody>"
@@ -37,17 +37,24 @@ def _as_read(table: Table) -> None:
     _grid("As read", [*table.columns, f"y: {table.label}"], rows)
 
 
-def show(choices: Choices | None, table: Table | None) -> None:
+def show(choices: Choices | None, table: Table | None, switches: Callable[[Choices], None]) -> None:
     """With no choices, the table came from a scene."""
+    sheet = choices and choices.upload.sheet
+    if choices and not sheet:
+        return
     fold = st.popover("Preview", icon=":material/table_eye:", key="preview", on_change="rerun")
     if not fold.open:
         return
     with fold:
         notes: Sequence[str] = ["A scene keeps only the chosen columns. To choose others, upload the file."]
-        if choices:
-            _grid("As written", choices.sheet.names, choices.sheet.preview[:_ROWS])
+        if choices and sheet:
+            with st.container(horizontal=True, gap="xsmall"):
+                switches(choices)
+            columns = list(sheet.columns.values())
+            cells = map(str, columns[0].rows[:_ROWS]), *(c.cells[:_ROWS].to_pylist() for c in columns)
+            _grid("As written", ["Row", *sheet.columns], zip(*cells, strict=True))
             table = choices.outcome if isinstance(choices.outcome, Table) else None
-            notes = () if table else choices.sheet.notes
+            notes = () if table else sheet.notes
         if table:
             _as_read(table)
             notes = [*table.notes, *notes]

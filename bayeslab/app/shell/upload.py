@@ -7,22 +7,43 @@ A draft changes no setting, so the charts keep their data until it does give one
 import re
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
 from bayeslab.app.boards import turns
+from bayeslab.app.choices import Choices, Upload
 from bayeslab.app.scene import looks_like_scene
 from bayeslab.app.shell import files, preview, state, visitor, widgets
 from bayeslab.data import penguins
-from bayeslab.data.tables import Table, read_sheet
-from bayeslab.data.tables.cells import quote
-from bayeslab.data.tables.choices import Choices
+from bayeslab.data.tables import Table
+from bayeslab.data.tables.cells import quote, quotes, shorten
 
 _PLACE = "table"
 _EXAMPLE = "Palmer penguins"
 _NOTHING = ""  # The option for no second feature, or for all other classes. No column or class is so named.
-_WORTH_A_GLANCE = re.compile("^(Dropped|Rows of other|Skipped|Too few)|” (is read as|cannot be a feature)")
+_WORTH_A_GLANCE = re.compile(
+    "^(Dropped|Rows of other|Skipped|Too few|Hidden|The text was)|” (is read as|cannot be a feature)"
+)
 _MARKS = {".": "Point: 1,234.5", ",": "Comma: 1.234,5"}
+_ENCODINGS = {
+    "utf-8": "Unicode (UTF-8)",
+    "cp1252": "Western (Windows-1252)",
+    "mac_roman": "Western (Mac Roman)",
+    "cp850": "Western (DOS 850)",
+    "cp1250": "Central European (Windows-1250)",
+    "cp1257": "Baltic (Windows-1257)",
+    "cp1251": "Cyrillic (Windows-1251)",
+    "cp1253": "Greek (Windows-1253)",
+    "cp1254": "Turkish (Windows-1254)",
+    "cp1255": "Hebrew (Windows-1255)",
+    "cp1256": "Arabic (Windows-1256)",
+    "cp874": "Thai (Windows-874)",
+    "cp932": "Japanese (Shift JIS)",
+    "gb18030": "Simplified Chinese (GB 18030)",
+    "big5": "Traditional Chinese (Big5)",
+    "cp949": "Korean (Windows-949)",
+}
 
 
 def _chosen() -> Choices | None:
@@ -36,7 +57,7 @@ def _choose(new: Choices) -> None:
         st.session_state["draft"] = new
         return
     s, old = state.settings(), _chosen()
-    if s.dataset != "upload" or old is None or old.sheet is not new.sheet:
+    if s.dataset != "upload" or old is None or old.upload is not new.upload:
         s = s.with_dataset("upload").but(standardise=True)
     elif old.columns != new.columns or old.decimal != new.decimal:
         s = s.but(query_x=None, query_y=None, pick_x=None, pick_y=None)
@@ -54,8 +75,21 @@ def _receive(name: str, data: bytes) -> None:
         files.open_scene(name, data)
         return
     with turns.taking(visitor.turn(lambda words: None)):
-        sheet = read_sheet(data)
-    _choose(Choices.usual(name, sheet))
+        upload = Upload.read(name, data)
+    _choose(Choices.usual(upload))
+
+
+def _read_again(now: Choices, **switch: Any) -> None:
+    def receive(name: str, data: bytes) -> None:
+        with turns.taking(visitor.turn(lambda words: None)):
+            _choose(now.with_switch(**switch))
+
+    files.offer(_PLACE, receive, now.upload.name, now.upload.data)
+
+
+def _example() -> None:
+    usual = Choices.usual(Upload.read(_EXAMPLE, penguins.file()))
+    _choose(usual.with_class(1, "Chinstrap").with_class(0, "Adélie"))
 
 
 def _pasted() -> None:
@@ -76,32 +110,54 @@ def _sources(invite: bool) -> None:
         )
         st.form_submit_button("Read it", type="primary", on_click=_pasted)
     if invite:
-        st.button(
-            "Try an example",
-            icon=":material/science:",
-            on_click=lambda: _receive(_EXAMPLE, penguins.file()),
-        )
+        st.button("Try an example", icon=":material/science:", on_click=_example)
 
 
 def _pick(
     label: str,
     options: Sequence[str],
     value: str | None,
-    change: Callable[[str], Choices],
+    change: Callable[[str], Choices | None],
     spell: Callable[[str], str] = str,
 ) -> None:
     key = f"pick {label}"
 
     def changed() -> None:
-        if st.session_state[key] in options:
-            _choose(change(st.session_state[key]))
+        if st.session_state[key] in options and (new := change(st.session_state[key])):
+            _choose(new)
 
     widgets.hold(key, value)
     unchosen = None if value is None else 0  # Only a box that starts empty can be emptied.
     st.selectbox(label, options, unchosen, spell, key=key, on_change=changed, placeholder="Choose")
 
 
+def _switches(now: Choices) -> None:
+    """The header row and the encoding, which few files need."""
+    sheet, switches = now.upload.sheet, now.upload.switches
+    widgets.hold("header row", sheet.header_row if sheet else switches.get("header_row"))
+    st.number_input(
+        "Header row (0 for none)",
+        min_value=0,
+        value=None,
+        key="header row",
+        on_change=lambda: _read_again(now, header_row=st.session_state["header row"]),
+        placeholder="Find it",
+        width=200,
+    )
+    if not now.upload.sheets:
+        used = sheet.encoding if sheet else switches.get("encoding")
+        names = ({used: used.upper()} if used else {}) | _ENCODINGS
+        _pick("Encoding", list(names), used, lambda name: _read_again(now, encoding=name), names.__getitem__)
+
+
 def _pickers(now: Choices) -> None:
+    upload = now.upload
+    if len(upload.sheets) > 1:
+        current = upload.sheet.sheet if upload.sheet else upload.switches.get("sheet")
+        _pick("Sheet", upload.sheets, current, lambda name: _read_again(now, sheet=name))
+    if upload.sheet is None:
+        _switches(now)
+        return
     (first, second), (zero, one) = (*now.columns, None, None)[:2], now.pair
     _pick("Feature across", now.features, first, partial(now.with_feature, 0))
     _pick(
@@ -127,13 +183,25 @@ def _pickers(now: Choices) -> None:
     if zero is not None and one is not None:
         swap = partial(now.with_class, 1, zero)
         st.button("Swap classes", icon=":material/swap_horiz:", on_click=lambda: _choose(swap()))
+    if now.has_non_numbers:
+        widgets.hold("drop rows", now.drop_non_numeric)
+        st.toggle(
+            "Drop the rows that are not numbers",
+            key="drop rows",
+            on_change=lambda: _choose(now.with_dropping(st.session_state["drop rows"])),
+        )
 
 
-def _summary(name: str, table: Table) -> str:
+def _summary(now: Choices | None, table: Table) -> str:
     soft = ((table.y > 0) & (table.y < 1)).any()
     zero, one = map(quote, table.classes)
-    words = f"{name}: {len(table.y):,} rows. "
+    words = f"{shorten(now.upload.name, 40) if now else 'From a scene'}: {len(table.y):,} rows. "
     words += "The labels are probabilities." if soft else f"Class 1 is {one}, and class 0 is {zero}."
+    if table.multiclass:
+        words += f" All {len(table.multiclass.classes)} classes are kept for the multiclass page."
+    likely = now.upload.sheet.likely_labels if now and now.upload.sheet else []
+    if others := [name for name in likely if name != table.label]:
+        words += f" The label is {quote(table.label)}, though {quotes(others, 4)} could be too."
     return " ".join([words, *filter(_WORTH_A_GLANCE.search, table.notes)])
 
 
@@ -144,8 +212,8 @@ def _status(now: Choices | None, table: Table | None) -> None:
         st.warning(widgets.plain(waiting), icon=":material/rule:")
         st.button("Cancel", on_click=_discard_draft)
     elif table:
-        credit = f" {penguins.CREDIT}" if now and now.name == _EXAMPLE else ""
-        summary = _summary(now.name if now else "From a scene", table) + credit
+        credit = f" {penguins.CREDIT}" if now and now.upload.name == _EXAMPLE else ""
+        summary = _summary(now, table) + credit
         st.markdown(f":small[{widgets.plain(summary)}]", width="stretch")
         if s.dataset != "upload":
             st.button(
@@ -162,14 +230,14 @@ def panel() -> None:
         invitation = st.empty()
         if empty:
             invitation.markdown(
-                "**Run the whole lecture on your own data.** Drop in a CSV, text or Excel file as it is, "
+                "**Run the whole lecture on your own data.** Drop in a CSV or a spreadsheet as it is, "
                 "with a column or two of numbers and a column of classes. A saved scene opens here too. "
                 "Nothing is stored on the server's disk, or shown to anyone else."
             )
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             _sources(invite=empty)
             if not empty:
-                preview.show(now, table)
+                preview.show(now, table, _switches)
         files.refusal(_PLACE)
         if now:
             with st.container(key="pickers", horizontal=True, vertical_alignment="bottom", gap="xsmall"):

@@ -15,6 +15,7 @@ from scipy.special import expit
 from bayeslab.app.lab import Lab
 from bayeslab.app.page import Result, Shown
 from bayeslab.data.generators import SPLITS
+from bayeslab.data.tables.cells import distinct
 from bayeslab.errors import InputError
 from bayeslab.evaluation import scores
 from bayeslab.evaluation.calibration import ece
@@ -47,8 +48,10 @@ def table_csv(head: Sequence[str], rows: Iterable[Sequence[Any]]) -> bytes:
     return codecs.BOM_UTF8 + file.getvalue().encode()
 
 
-def _inputs(lab: Lab) -> tuple[str, str]:
-    return lab.data.axes if lab.data.from_table else ("x1", "x2")
+def _head(lab: Lab, before: Sequence[str], after: Sequence[str]) -> list[str]:
+    """The features' names among the documented ones, which keep theirs if they clash."""
+    inputs = lab.data.axes if lab.data.from_table else ("x1", "x2")
+    return [*before, *distinct([*before, *after, *inputs])[-2:], *after]
 
 
 def data_csv(lab: Lab) -> bytes:
@@ -59,7 +62,7 @@ def data_csv(lab: Lab) -> bytes:
         for split in (SPLITS[:1] if data.scored_on_training else SPLITS)
         for x, y in zip(*(part.tolist() for part in getattr(data, split)), strict=True)
     )
-    return table_csv([*_inputs(lab), "split", "class", "y"], rows)
+    return table_csv(_head(lab, [], ["split", "class", "y"]), rows)
 
 
 def draws_csv(lab: Lab, shown: Sequence[Result]) -> bytes:
@@ -94,7 +97,7 @@ def predictions_csv(lab: Lab, shown: Sequence[Result]) -> bytes:
         for result, temperature, logits in _forecasts(lab, shown)
         for row in np.column_stack([X, y, logits, expit(logits)]).tolist()
     )
-    return table_csv(["method", "temperature", *_inputs(lab), "y", "logit", "p", "predicted"], rows)
+    return table_csv(_head(lab, ["method", "temperature"], ["y", "logit", "p", "predicted"]), rows)
 
 
 def metrics_csv(lab: Lab, shown: Sequence[Result]) -> bytes:

@@ -1,6 +1,7 @@
 """Reading a table from the file that a student has, as it is.
 
-bytes → rows (`text`, `workbook`) → header and body (`layout`) → `Sheet` (`sheet`) → `Table` (`table`).
+bytes → `Grid` (`text`, `workbook`) → header and body (`layout`) → `Sheet` of columns → `Table`.
+Cells are Arrow strings. The libraries are imported on first use, so that they do not slow the app's start.
 """
 
 from bayeslab.data.tables.sheet import Sheet, read_sheet

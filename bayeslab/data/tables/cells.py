@@ -1,28 +1,11 @@
-"""Rows of text cells: tidying them, and naming them in messages."""
+"""Tidying cells, and naming them in messages."""
 
 import re
 import unicodedata
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
 
-# Spaces, control characters and invisible marks, which mean nothing at either end of a cell.
-PADDING = "".join(map(chr, range(27))) + " \x7f\xa0\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
 LONGEST_NAME = 100
 _CONTROLS = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f-\x9f\u200b\ufeff]")
-
-
-class Row(NamedTuple):
-    number: int  # From 1, counting empty rows, as a spreadsheet shows it.
-    cells: list[str]
-
-
-class Grid(NamedTuple):
-    """The rows of a file that are not empty, and how they were got."""
-
-    rows: list[Row]
-    separator: str | None  # " " for any run of white space; None for a workbook.
-    encoding: str | None
-    notes: list[str]
 
 
 def tidy(cell: str) -> str:
@@ -31,29 +14,32 @@ def tidy(cell: str) -> str:
     return text[1:-1].strip() if len(text) > 1 and text[0] == text[-1] == "'" else text
 
 
-def reach(cells: Sequence[str]) -> int:
-    """How many cells are left once the empty ones at the end are gone."""
-    count = len(cells)
-    while count and not cells[count - 1]:
-        count -= 1
-    return count
-
-
 def shorten(text: str, most: int = LONGEST_NAME) -> str:
     return text if len(text) <= most else text[: most - 1] + "…"
 
 
-def quote(text: str) -> str:
-    return f"“{shorten(tidy(text), 60)}”"
+def quote(text: object) -> str:
+    return f"“{shorten(tidy(str(text)), 60)}”"
 
 
 def listing(items: Sequence[object], most: int = 10) -> str:
     """`a, b and c`, or `a, b and 7 more`."""
-    words = [str(item) for item in items[:most]]
-    if len(items) > most:
-        words.append(f"{len(items) - most:,} more")
+    words = [*map(str, items[:most]), *[f"{len(items) - most:,} more"] * (len(items) > most)]
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def quotes(texts: Iterable[str], most: int = 10) -> str:
+    return listing([quote(text) for text in texts], most)
 
 
 def name_rows(numbers: Sequence[int]) -> str:
     return f"row{'s' if len(numbers) > 1 else ''} {listing(numbers)}"
+
+
+def distinct(names: Iterable[str]) -> list[str]:
+    """The names, with a number after each repeat."""
+    result: dict[str, None] = {}
+    for name in names:
+        spellings = (f"{name} ({count})" if count > 1 else name for count in range(1, len(result) + 2))
+        result[next(spelling for spelling in spellings if spelling not in result)] = None
+    return list(result)

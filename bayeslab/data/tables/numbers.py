@@ -4,120 +4,81 @@ Most spellings have one meaning: 1,5 and 1.234,5 can only use a decimal comma. T
 every cell gets a reading under each decimal mark, and the column decides between them.
 """
 
-import math
 import re
-from collections.abc import Sequence
-from typing import NamedTuple
+from math import inf, isnan, nan
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from bayeslab.arrays import Floats
 from bayeslab.data.tables.cells import tidy
 
 DASHES = frozenset({"-", "--", "---", "–", "—", "−"})
 MISSING = DASHES | {"", ".", "?", "na", "n/a", "n.a.", "#n/a", "#nv", "<na>", "nan", "-nan", "null", "none"}
-# 1.234 or 1,234: three decimals, or a thousand and some.
-TWO_WAYS = re.compile(r"^[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}$", re.MULTILINE)
+TWO_WAYS = r"^[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}$"  # Three decimals, or a thousand and some.
+UNSAVED = "#FORMULA!"  # Stands for a formula whose value the workbook does not hold.
+NEITHER, POINT, COMMA, TEXT = range(4)  # The decimal mark that a cell proves, unless it is no number at all.
 
 # Full-width forms, minus signs and apostrophes. Unicode's NFKC would go too far: it turns 10² into 102.
 _TO_ASCII = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans("−–‐‑’", "----'")
-_NOT_PLAIN = re.compile(r"[^0-9eE+\-.,\n]")
 _CURRENCY = re.compile(r"^([+-]?)[$€£¥₹] ?| ?[$€£¥₹]$")
-_LONGEST = 400
-
-
-def _spelling(mark: str, groups: str) -> re.Pattern[str]:
-    thousands = rf"[1-9]\d{{0,2}}(?P<group>[{groups}])\d{{3}}(?:(?P=group)\d{{3}})*"
-    lakhs = r"|[1-9]\d?(?:,\d\d)+,\d{3}" if mark == "." else ""
-    whole = rf"\d+|{thousands}{lakhs}"
-    return re.compile(rf"[+-]?(?:(?:{whole})(?:[{mark}]\d*)?|[{mark}]\d+)(?:e[+-]?\d+)?")
-
-
-_WITH_POINT, _WITH_COMMA = _spelling(".", ", '"), _spelling(",", ". '")
+_WHOLE = r"\d+|[1-9]\d{0,2}(?P<group>[%s '])\d{3}(?:(?P=group)\d{3})*"
+_WITH_POINT = re.compile(rf"[+-]?(({_WHOLE % ','}|[1-9]\d?(,\d\d)+,\d{{3}})(\.\d*)?|\.\d+)(e[+-]?\d+)?")
+_WITH_COMMA = re.compile(rf"[+-]?(({_WHOLE % '.'})(,\d*)?|,\d+)(e[+-]?\d+)?")
 _FROM_POINT, _FROM_COMMA = str.maketrans("", "", ", '"), str.maketrans(",", ".", ". '")
+_PLAIN = r"^[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][+-]?[0-9]+)?$"
+_WORTH_A_TRY = r"^[^A-DF-Za-df-z:/]*$|^\D{0,12}$|\x1b"  # Most names and times can be passed over.
 
 
-class Reading(NamedTuple):
-    point: float  # The value if the decimal mark is a point; NaN when missing.
-    comma: float
-    mark: str = ""  # The decimal mark that this spelling proves, if any.
-
-
-class Numbers(NamedTuple):
-    """A column under each decimal mark. Missing values and text are NaN."""
-
-    point: Floats
-    comma: Floats
-    is_text: NDArray[np.bool_]
-    marks: frozenset[str]
-
-    @property
-    def two_ways(self) -> NDArray[np.bool_]:
-        return (self.point != self.comma) & ~np.isnan(self.point)
-
-
-def read_number(cell: str) -> Reading | None:
-    """The cell's value, or None if it is text."""
-    if len(cell) > _LONGEST:
-        return None
-    text = tidy(cell).lower()
+def read_number(cell: str) -> tuple[float, float, int]:
+    """The value with a decimal point, the value with a decimal comma, and which the cell proves."""
+    text = tidy(cell[:400]).lower()
     if text in MISSING:
-        return Reading(math.nan, math.nan)
+        return nan, nan, NEITHER
     text = text.translate(_TO_ASCII)
     if text.lstrip("+-") in ("inf", "infinity", "∞"):
-        return Reading(-math.inf, -math.inf) if text[0] == "-" else Reading(math.inf, math.inf)
-    if text[0] == "(" and text[-1] == ")":
-        text = "-" + text[1:-1].strip()
-    elif text[-1] == "-":
-        text = "-" + text[:-1].strip()
+        return inf, inf, NEITHER
+    if text[0] + text[-1] == "()" or text[-1] == "-":  # As accountants write a negative.
+        text = "-" + text[text[-1] == ")" : -1].strip()
     divisor = 100 if text[-1] == "%" else 1
     text = _CURRENCY.sub(r"\1", text.removesuffix("%").rstrip(), count=1)
-    point = float(text.translate(_FROM_POINT)) / divisor if _WITH_POINT.fullmatch(text) else None
-    comma = float(text.translate(_FROM_COMMA)) / divisor if _WITH_COMMA.fullmatch(text) else None
-    if point is None:
-        return None if comma is None else Reading(comma, comma, ",")
-    return Reading(point, point, ".") if comma is None else Reading(point, comma)
+    point = float(text.translate(_FROM_POINT)) / divisor if _WITH_POINT.fullmatch(text) else nan
+    comma = float(text.translate(_FROM_COMMA)) / divisor if _WITH_COMMA.fullmatch(text) else nan
+    if isnan(point):
+        return comma, comma, TEXT if isnan(comma) else COMMA
+    return (point, point, POINT) if isnan(comma) else (point, comma, NEITHER)
 
 
 def is_number(cell: str) -> bool:
-    reading = read_number(cell)
-    return reading is not None and not math.isnan(reading.point)
+    return not isnan(read_number(cell)[0])
 
 
 def is_text(cell: str) -> bool:
-    return read_number(cell) is None
+    return read_number(cell)[2] == TEXT
 
 
-def read_numbers(cells: Sequence[str]) -> Numbers:
-    """`read_number` down a column."""
-    plain = _read_plain(cells)
-    if plain is not None:
-        return plain
-    known = {cell: read_number(cell) for cell in set(cells)}
-    readings = [known[cell] for cell in cells]
-    return Numbers(
-        point=np.array([reading.point if reading else math.nan for reading in readings]),
-        comma=np.array([reading.comma if reading else math.nan for reading in readings]),
-        is_text=np.array([reading is None for reading in readings]),
-        marks=frozenset(reading.mark for reading in known.values() if reading and reading.mark),
+def read_numbers(cells: Any) -> Floats:
+    """`read_number` down a column, as three rows. Only the distinct cells that are not plain reach Python."""
+    import pyarrow.compute as pc
+
+    def matches(texts: Any, pattern: str) -> Any:
+        return np.asarray(pc.match_substring_regex(texts, pattern))
+
+    result, is_plain = np.empty((3, len(cells))), matches(cells, _PLAIN)
+    plain, others = cells.filter(is_plain), cells.filter(~is_plain).dictionary_encode()
+    points, commas = (pc.find_substring(plain, mark).to_numpy() for mark in ".,")
+    values = (pc.replace_substring(plain, ",", ".") if (commas >= 0).any() else plain).cast("f8").to_numpy()
+    two_ways = np.maximum(points, commas) == pc.binary_length(plain).to_numpy() - 4
+    two_ways[two_ways] = matches(plain.filter(two_ways), TWO_WAYS)
+    thousands = np.round(np.where(two_ways, values, 0) * 1000)
+    result[0, is_plain] = np.where(two_ways & (commas >= 0), thousands, values)
+    result[1, is_plain] = np.where(two_ways & (points >= 0), thousands, values)
+    result[2, is_plain] = ~two_ways * (POINT * (points >= 0) + COMMA * (commas >= 0))
+
+    known, tried = (
+        np.full((len(others.dictionary), 3), (nan, nan, TEXT)),
+        matches(others.dictionary, _WORTH_A_TRY),
     )
-
-
-def _read_plain(cells: Sequence[str]) -> Numbers | None:
-    """The same result, many times faster, for a column of bare numbers with one kind of mark."""
-    joined = "\n".join("" if cell in ("NA", "NaN", "nan") else cell for cell in cells)
-    marks = [mark for mark in ".," if mark in joined]
-    if len(marks) > 1 or _NOT_PLAIN.search(joined) or joined.count("\n") != len(cells) - 1:
-        return None
-    try:
-        values = np.array([float(cell or "nan") for cell in joined.replace(",", ".").split("\n")])
-    except ValueError:
-        return None
-    no_text = np.zeros(len(cells), dtype=bool)
-    doubtful = len(TWO_WAYS.findall(joined)) if marks else 0
-    if not doubtful:
-        return Numbers(values, values, no_text, frozenset(marks))
-    as_thousands = np.where([bool(TWO_WAYS.match(cell)) for cell in cells], np.round(values * 1000), values)
-    point, comma = (values, as_thousands) if marks == ["."] else (as_thousands, values)
-    return Numbers(point, comma, no_text, frozenset(marks if joined.count(marks[0]) > doubtful else ()))
+    known[tried] = np.reshape([*map(read_number, others.dictionary.filter(tried).to_pylist())], (-1, 3))
+    result[:, ~is_plain] = known[others.indices.to_numpy()].T
+    return result

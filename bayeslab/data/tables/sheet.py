@@ -1,151 +1,122 @@
 """The first stage: a file parsed once, before any columns are chosen."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
+from bayeslab.arrays import as_count
 from bayeslab.data.tables import limits
-from bayeslab.data.tables.column import MARKS, Column, is_numeric, settle_mark
-from bayeslab.data.tables.labels import are_probabilities, find_classes
-from bayeslab.data.tables.layout import arrange
-from bayeslab.data.tables.numbers import read_numbers
-from bayeslab.data.tables.text import read_text
-from bayeslab.data.tables.workbook import read_workbook
+from bayeslab.data.tables.cells import distinct, quotes
+from bayeslab.data.tables.column import Column
 from bayeslab.errors import InputError
 
-PREVIEW_ROWS = 8
-FEW_VALUES = 30
 _INDEX_NAME = re.compile(
-    r"(?i:#|№|id|idx|index|row|rownames|row[ _]?(?:id|number)|no\.?|nr\.?|unnamed: \d+|.*[ _.]id|id[ _].*)"
+    r"(?i:#|№|id|idx|index|obs|row([ _.]?(id|number|names?))?|no\.?|nr\.?|unnamed: \d+|.*[ _.]id|id[ _].*)"
     r"|.*[a-z]I[dD]|(?i:date|datum|fecha|timestamp)"  # A spreadsheet can save a date as a count of days.
 )
+_LABEL_NAME = re.compile(r"(?i)(.*[ _.])?(labels?|target|outcome)([ _.]?(var|variable|class|\(.*\)))?")
+_LIKELY_NAME = re.compile(
+    r"(?i)(is[ _.]?)?(y|class|response|result|species|diagnosis|disease|survived|died|death|default(ed)?"
+    r"|admit(ted)?|pass(ed)?|success|churn(ed)?|fraud|spam|low|chd|purchased)\??"
+)
+
+
+class LayoutError(InputError):
+    """The cells were read, but make no table. Another header row may give one, or another of `sheets`."""
+
+    sheets: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
 class Sheet:
     """What a file holds and how it was understood. Pass it to `select` as often as the choice changes."""
 
-    names: tuple[str, ...]  # Distinct, and never empty.
-    n_rows: int
-    numeric: tuple[str, ...]  # The columns that can be features.
-    indexes: tuple[str, ...]  # Those of them that only number the rows.
-    values: dict[str, tuple[str, ...]]  # The classes, in sort order, of each column that has few.
-    soft: tuple[str, ...]  # The columns that give soft labels.
-    ambiguous: tuple[str, ...]  # The columns that `select` reads only when it is given `decimal`.
-    guesses: dict[str, str | None]  # The mark taken for each column whose own cells leave it in doubt.
-    default_label: str
-    preview: tuple[tuple[str, ...], ...]
-    separator: str | None  # " " for any white space. None for a workbook, as is `encoding`.
-    encoding: str | None
-    header_row: int | None
-    decimal: str | None  # The decimal mark, if the numbers show just one.
+    columns: dict[str, Column]
+    indexes: tuple[str, ...]  # The columns that only number the rows.
+    hidden: tuple[str, ...]
+    header_row: int  # From 1, or 0 for none.
+    encoding: str | None  # None for a workbook.
+    sheets: tuple[str, ...]  # A workbook's sheets, and the one that was read.
+    sheet: str | None
     notes: tuple[str, ...]
-    _columns: dict[str, Column] = field(repr=False)
 
-    @property
-    def default_columns(self) -> tuple[str, ...]:
-        return self.columns_for(self.default_label)
+    @cached_property
+    def likely_labels(self) -> list[str]:
+        """The columns that could well be the label, likeliest first: by name, by two values, by place."""
+        last, has_x = list(self.columns)[-1], "x" in map(str.lower, self.columns)
 
-    def columns_for(self, label: str) -> tuple[str, ...]:
-        """The default features beside `label`: the first two number columns that are not an index."""
-        return tuple(name for name in self.numeric if name != label and name not in self.indexes)[:2]
+        def rank(name: str) -> int:
+            column, is_coordinate = self.columns[name], has_x and name.lower() == "y"
+            named = (
+                2 if _LABEL_NAME.fullmatch(name) else bool(_LIKELY_NAME.fullmatch(name)) and not is_coordinate
+            )
+            if column.is_pair:
+                return (4, 6, 7)[named]
+            repeats = column.few is not None and 1 < len(column.few.names) < len(column.rows)
+            if column.is_soft() and (named == 2 or name == last):
+                return 5 if named == 2 else 3
+            return (0, 2, 5)[named] if repeats else 0
 
-    def cells(self, name: str) -> list[str]:
-        """One column as it was written."""
-        return list(self._columns[name].cells.tolist())
+        ranks = {name: rank(name) for name in reversed(self.columns)}
+        return sorted(filter(ranks.get, ranks), key=lambda name: (name in self.hidden, -ranks[name])) or [
+            last
+        ]
+
+    def features_for(self, label: str) -> tuple[str, ...]:
+        """The first two number columns that are no index and not constant. Hidden ones come last."""
+        usable = [c for c in self.columns.values() if c.is_numeric and c.name not in (label, *self.indexes)]
+        varying = [c for c in usable if len(c.known) < 2 or c.known.min() < c.known.max()] or usable
+        return tuple(sorted((c.name for c in varying), key=self.hidden.__contains__))[:2]
 
 
-def read_sheet(data: bytes) -> Sheet:
-    """Parse CSV, TSV, whitespace-separated text or xlsx, recognised by content."""
+def read_sheet(
+    data: bytes, *, encoding: str | None = None, sheet: str | int | None = None, header_row: int | None = None
+) -> Sheet:
+    """Parse separated text or a workbook, recognised by content."""
+    from bayeslab.data.tables import layout, text, workbook
+
     if not isinstance(data, bytes | bytearray | memoryview):
         raise InputError(f"A sheet is read from bytes, not from {type(data).__name__}.")
-    limits.check_bytes(len(data))
-    data = bytes(data)
-    grid = read_workbook(data) if data.startswith((b"PK\x03\x04", b"PK\x05\x06")) else read_text(data)
-    layout = arrange(grid)
-    names = layout.names
-    if len(names) < 2:
-        raise InputError(
-            "Only one column was found, and a table needs a feature and a label. "
-            "Separate the cells by commas, semicolons, tabs or spaces."
-        )
-    cells = dict(zip(names, layout.columns, strict=True))
-    numbers = {name: read_numbers(cells[name]) for name in names}
-    numeric = tuple(name for name in names if is_numeric(numbers[name]))
-    if not numeric:
-        raise InputError(f"No column holds numbers. {grid.notes[0]}")
-
-    marks = frozenset(mark for name in numeric for mark in numbers[name].marks)
-    row_numbers = np.array(layout.row_numbers)
-    columns = {
-        name: Column(
-            name=name,
-            cells=np.array(cells[name], dtype=np.dtypes.StringDType()),
-            row_numbers=row_numbers,
-            numbers=numbers[name],
-            mark=settle_mark(cells[name], numbers[name], marks, grid.separator),
-        )
-        for name in names
-    }
-    values = {name: few for name in names if (few := _few_values(cells[name], columns[name].mark))}
-    label = _default_label(columns, values)
-    unnamed = {name for name, blank in zip(names, layout.unnamed, strict=True) if blank}
-    decimal = next(iter(marks)) if len(marks) == 1 else None
-    notes = [*grid.notes, *layout.notes]
-    if "," in marks:
-        notes.append(f"The decimal mark is a {' or a '.join(MARKS[mark] for mark in sorted(marks))}.")
-    return Sheet(
-        names=tuple(names),
-        n_rows=len(row_numbers),
-        numeric=numeric,
-        indexes=_find_indexes([columns[name] for name in numeric if name != label], names[0], unnamed),
-        values=values,
-        soft=tuple(name for name in numeric if _is_soft(columns[name])),
-        ambiguous=tuple(name for name in numeric if columns[name].mark is None),
-        guesses={name: columns[name].mark for name in numeric if columns[name].is_doubtful},
-        default_label=label,
-        preview=tuple(zip(*(column[:PREVIEW_ROWS] for column in layout.columns), strict=True)),
-        separator=grid.separator,
-        encoding=grid.encoding,
-        header_row=layout.header_row,
-        decimal=decimal,
-        notes=tuple(notes),
-        _columns=columns,
+    limits.check(size=len(data))
+    data, sheets, title = bytes(data), tuple[str, ...](), None
+    if data.startswith((b"PK\x03\x04", b"PK\x05\x06", b"\xd0\xcf\x11\xe0")):
+        (grid, sheets, title), encoding = workbook.read_workbook(data, sheet), None
+    elif sheet is None:
+        grid, encoding = text.read_text(data, encoding)
+    else:
+        raise InputError("A sheet was chosen, but the file is text and has none.")
+    header_row = None if header_row is None else as_count(header_row, "header_row", least=0)
+    try:
+        names, body, header_row = layout.arrange(grid, header_row)
+    except InputError as error:
+        refusal = LayoutError(f"{error} {grid.notes[0]}" if len(sheets) > 1 else str(error))
+        refusal.sheets = sheets
+        raise refusal from None
+    places = list(names)
+    rows, unit_notes = body + 1, list[str]()
+    columns = [
+        Column(names[j] or f"column {k + 1}", grid.column(j, body), rows, unit_notes)
+        for k, j in enumerate(places)
+    ]
+    numeric = [column for column in columns if column.is_numeric]
+    marks = {mark for column in numeric for mark in column.proven}
+    for column, name in zip(columns, distinct(column.name for column in columns), strict=True):
+        column.name = name
+        column.settle_mark(marks, grid.separator)
+    first = columns[0].known
+    counts = len(first) > 2 and first[0] in (0, 1) and np.array_equal(first, first[0] + np.arange(len(first)))
+    # In a short table, 1, 2, 3 may well be hours of study: keep it unless two other features remain.
+    others = len(numeric) - 1 - (next((c for c in columns[::-1] if c.is_pair), columns[-1]) in numeric)
+    is_first = (counts and others >= (2 if len(first) < 20 else 1)) or (header_row and not names[places[0]])
+    indexes = [c for c in numeric if _INDEX_NAME.fullmatch(c.name) or (c is columns[0] and is_first)]
+    hidden = tuple(column.name for column, j in zip(columns, places, strict=True) if j in grid.hidden)
+    notes = (
+        grid.notes + unit_notes[:8] + [f"Hidden in the workbook, but read: {quotes(hidden)}."] * bool(hidden)
     )
-
-
-def _few_values(cells: Sequence[str], decimal: str | None) -> tuple[str, ...]:
-    spellings = dict.fromkeys(cells)
-    if len(spellings) > 10 * FEW_VALUES:
-        return ()
-    names, _ = find_classes(spellings, decimal)
-    return tuple(names.values()) if len(names) <= FEW_VALUES else ()
-
-
-def _is_soft(column: Column) -> bool:
-    return column.mark is not None and are_probabilities(column.values(None))
-
-
-def _default_label(columns: dict[str, Column], values: dict[str, tuple[str, ...]]) -> str:
-    """The last column with two values, or else the last column."""
-    names = list(columns)
-    return next((name for name in reversed(names) if len(values.get(name, ())) == 2), names[-1])
-
-
-def _find_indexes(features: list[Column], first: str, unnamed: set[str]) -> tuple[str, ...]:
-    """Whole numbers under a name like `id`, or a first column that counts the rows."""
-    found = []
-    for column in features:
-        values = column.numbers.point[~np.isnan(column.numbers.point)]
-        if np.any(values != np.round(values.clip(-1e18, 1e18))):
-            continue
-        is_first = column.name == first
-        counts = is_first and len(values) > 2 and values[0] in (0, 1) and np.all(np.diff(values) == 1)
-        # In a short table, 1, 2, 3 may well be hours of study: keep it unless two other features remain.
-        can_be_spared = len(features) > (2 if len(values) < 20 else 1)
-        is_named = _INDEX_NAME.fullmatch(column.name) or (is_first and column.name in unnamed)
-        if is_named or (counts and can_be_spared):
-            found.append(column.name)
-    return tuple(found)
+    notes += [f"The decimal mark is a comma{' or a point' * ('.' in marks)}."] * ("," in marks)
+    whole = tuple(column.name for column in indexes if np.all(column.known == np.round(column.known)))
+    return Sheet(
+        {c.name: c for c in columns}, whole, hidden, int(header_row), encoding, sheets, title, tuple(notes)
+    )

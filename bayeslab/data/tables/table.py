@@ -10,12 +10,14 @@ import numpy as np
 
 from bayeslab.arrays import Floats
 from bayeslab.data.tables import limits
-from bayeslab.data.tables.cells import listing, name_rows, quote, tidy
-from bayeslab.data.tables.labels import find_classes, read_labels
+from bayeslab.data.tables.cells import name_rows, quote, quotes, shorten, tidy
+from bayeslab.data.tables.classes import Classes, find_classes
+from bayeslab.data.tables.column import Column
 from bayeslab.data.tables.sheet import Sheet, read_sheet
 from bayeslab.errors import InputError
 
-Choice = str | int  # A column's name, or its position from 0.
+MOST_CLASSES = 6
+Choice = str | int  # A name, or a position from 0.
 ClassName = str | float
 
 
@@ -26,6 +28,7 @@ class Multiclass:
     X: Floats
     y: Floats  # From 0 to K − 1.
     classes: tuple[str, ...]
+    left_out: tuple[int, ...] = ()  # The classes whose rows the two-class table lacks.
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +44,10 @@ class Table:
     notes: tuple[str, ...]  # What was understood, in plain sentences that may quote the file.
     multiclass: Multiclass | None = None
 
+    def __post_init__(self) -> None:
+        for rows in filter(None, (self, self.multiclass)):
+            rows.X.flags.writeable = rows.y.flags.writeable = False
+
 
 def read_table(
     path_or_bytes: str | os.PathLike[str] | bytes,
@@ -50,94 +57,129 @@ def read_table(
     positive: ClassName | None = None,
     negative: ClassName | None = None,
     decimal: str | None = None,
+    encoding: str | None = None,
+    sheet: Choice | None = None,
+    header_row: int | None = None,
+    drop_non_numeric: bool = False,
 ) -> Table:
-    """Read features and labels from CSV, TSV, whitespace-separated text or xlsx.
+    """Read features and labels from CSV, TSV, whitespace-separated text, xlsx, xls or ods.
 
-    `columns` and `label` take names, or positions from 0. By default the label is the last column with two
-    values (or else the last column), and the features are the first two number columns that are not an index.
+    `columns`, `label` and `sheet` take names, or positions from 0. By default the label is a column named as
+    one, or the last with two values, and the features are the first two number columns that are not an index.
 
     `positive` names class 1. With more than two classes it stands against the rest, or against `negative`.
-    `decimal` ("." or ",") settles numbers like 1,234. A file that cannot be used raises `InputError`.
+    `decimal` ("." or ",") settles numbers like 1,234, and `encoding` a code page other than Windows-1252.
+    `header_row` counts from 1, and 0 means none. `drop_non_numeric` drops the rows with a word for a number.
+    A file that cannot be used raises `InputError`.
     """
     data = _read_file(path_or_bytes) if isinstance(path_or_bytes, str | os.PathLike) else path_or_bytes
-    return select(read_sheet(data), columns, label, positive=positive, negative=negative, decimal=decimal)
+    parsed = read_sheet(data, encoding=encoding, sheet=sheet, header_row=header_row)
+    return select(parsed, columns, label, positive, negative, decimal, drop_non_numeric)
 
 
 def select(
     sheet: Sheet,
     columns: Sequence[Choice] | None = None,
     label: Choice | None = None,
-    *,
     positive: ClassName | None = None,
     negative: ClassName | None = None,
     decimal: str | None = None,
+    drop_non_numeric: bool = False,
 ) -> Table:
     """Take a table from a parsed sheet. The arguments are those of `read_table`."""
     if decimal not in (None, ".", ","):
         raise InputError(f'decimal must be "." or ",", but it is {decimal!r}.')
-    label = sheet.default_label if label is None else _find_column(sheet, label)
-    names = _choose_features(sheet, columns, label)
-    features, label_column = [sheet._columns[name] for name in names], sheet._columns[label]
-
-    labels = read_labels(label_column, positive, negative, decimal)
-    for column in features:
-        column.refuse(labels.wanted & (column.numbers.is_text | np.isinf(column.numbers.point)))
-    X = np.column_stack([column.values(decimal) for column in features])
-    missing = labels.wanted & (np.isnan(X).any(axis=1) | np.isnan(labels.y))
-    kept = labels.wanted & ~missing
-    if not kept.any():
-        needed = listing([quote(name) for name in (*names, label)])
-        raise InputError(f"No row has a value in all of {needed}. Choose other columns.")
-    names_of, keys = find_classes(label_column.cells.tolist(), decimal or label_column.mark)
-    codes = np.array(
-        [list(names_of).index(keys[c]) if c in keys else -1 for c in label_column.cells]
-        if 3 <= len(names_of) <= 6 and label not in sheet.soft
-        else [],
-        float,
+    notes, likely = list(sheet.notes), sheet.likely_labels
+    if label is None and len(likely) > 1:
+        notes.append(f"The label could be {quotes(likely, len(likely))}. The first of them is used.")
+    target = sheet.columns[likely[0] if label is None else _find_column(sheet, label)]
+    names = _choose_features(sheet, columns, target.name, notes)
+    y, pair, classes = _read_labels(target, positive, negative, decimal, drop_non_numeric, notes)
+    wanted = y != -1
+    X = np.column_stack(
+        [_read_feature(sheet.columns[n], decimal, wanted & (not drop_non_numeric), notes) for n in names]
     )
-    whole = (codes >= 0) & np.isfinite(X).all(axis=1) if len(codes) else None
-    every = None if whole is None else Multiclass(X[whole], codes[whole], tuple(names_of.values()))
-    X, y = X[kept], labels.y[kept]
-    X.flags.writeable = y.flags.writeable = False
+    whole = np.isfinite(X).all(axis=1) & np.isfinite(y)
+    if not (kept := wanted & whole).any():
+        raise InputError(
+            f"No row has a value in all of {quotes([*names, target.name])}. Choose other columns."
+        )
+    if dropped := tuple(target.rows[wanted & ~whole].tolist()):
+        cause = "a missing value" + " or a cell that is not a number" * bool(drop_non_numeric)
+        notes.append(f"Dropped {len(dropped):,} of {wanted.sum():,} rows for {cause}: {name_rows(dropped)}.")
+    notes += [f"Every row is in class {k}." for k in (0, 1) if np.all(y[kept] == k)]
+    every = None
+    if classes and 2 < len(classes.names) <= MOST_CLASSES:
+        left_out = tuple(np.unique(classes.codes[~wanted]).astype(int).tolist())
+        every = Multiclass(X[whole], classes.codes[whole], tuple(map(shorten, classes.names)), left_out)
+    return Table(X[kept], y[kept], names, target.name, pair, dropped, tuple(notes), every)
 
-    dropped = tuple(label_column.row_numbers[missing].tolist())
-    notes = list(sheet.notes)
-    if columns is None:
-        notes += [f"{quote(name)} looks like an index, so it is not a feature." for name in sheet.indexes]
-    notes += [note for column in (*features, label_column) for note in column.notes(decimal)]
-    notes += labels.notes
-    if dropped:
-        share = f"{len(dropped):,} of {int(labels.wanted.sum()):,} rows"
-        notes.append(f"Dropped {share} for a missing value: {name_rows(dropped)}.")
-    if y[0] in (0, 1) and np.all(y == y[0]):
-        notes.append(f"Every row is in class {y[0]:.0f}.")
-    return Table(X, y, names, label, labels.classes, dropped, tuple(notes), every)
+
+def _read_feature(column: Column, decimal: str | None, strict: np.ndarray, notes: list[str]) -> Floats:
+    if column.few and column.is_pair and not column.is_numeric:
+        one = column.few.natural_positive()
+        no, yes = quote(column.few.names[1 - one]), quote(column.few.names[one])
+        notes.append(f"In {quote(column.name)}, {yes} is read as 1 and {no} as 0.")
+        return column.few.codes if one else 1 - column.few.codes
+    column.refuse(strict & (column.is_text | np.isinf(column.point)))
+    return column.values(decimal, notes)
+
+
+def _read_labels(
+    column: Column, positive: object, negative: object, decimal: str | None, drop: bool, notes: list[str]
+) -> tuple[Floats, tuple[str, str], Classes | None]:
+    """y, with NaN where it is missing and −1 for a class that was not chosen; two names; all classes."""
+    title, unchosen = quote(column.name), positive is None and negative is None
+    column.refuse(column.unsaved & (not drop))
+    if column.is_numeric:
+        values = column.values(decimal, notes)
+        column.refuse(np.isinf(values))
+        if unchosen and column.is_soft(decimal):
+            column.refuse(column.is_text & (not drop))
+            notes.append(f"{title} holds probabilities, which are used as soft labels.")
+            return values, ("0", "1"), None
+    classes = find_classes(column.cells, decimal or column.mark, drop and column.is_numeric)
+    names, codes, numbers = classes.names, classes.codes, sum(isinstance(key, float) for key in classes.keys)
+    if column.is_numeric and len(names) > 2 and (unchosen or (numbers == 2 and negative is None)):
+        named = np.isin(
+            codes, [k for k, name in enumerate(names) if name.casefold() == str(positive).casefold()]
+        )
+        column.refuse(column.is_text & ~np.isnan(codes) & (not np.any(named & column.is_text)))
+    zero, one = classes.choose(positive, negative, title)
+    y = np.select([np.isnan(codes), codes == one, (codes == zero) | (zero is None)], [np.nan, 1, 0], -1)
+    name_1 = shorten(f"not {names[0]}" if one is None else names[one])
+    name_0 = shorten(f"not {name_1}" if zero is None else names[zero])
+    notes.append(f"In {title}, class 1 is {quote(name_1)} and class 0 is {quote(name_0)}.")
+    if zero is None and len(names) > 2:
+        notes.append(f"Class 0 holds {quotes((name for k, name in enumerate(names) if k != one), 6)}.")
+    if others := np.sum(y == -1):
+        notes.append(f"Rows of other classes are left out: {others:,} of {len(y):,}.")
+    return y, (name_0, name_1), classes
 
 
 def _read_file(path: str | os.PathLike[str]) -> bytes:
+    if "\n" in (name := os.fsdecode(path)):
+        raise InputError("A string is taken as a path. To read text itself, pass text.encode().")
     try:
         with open(path, "rb") as file:
             return file.read(limits.MAX_BYTES + 1)  # Enough to know that it is too large.
     except (OSError, ValueError) as error:
-        name = os.fsdecode(path)
-        if "\n" in name:
-            raise InputError(
-                "A string is taken as a path. To read text itself, pass text.encode()."
-            ) from None
         raise InputError(f"Cannot open “{name}”: {getattr(error, 'strerror', None) or error}.") from None
 
 
-def _choose_features(sheet: Sheet, columns: Sequence[Choice] | None, label: str) -> tuple[str, ...]:
+def _choose_features(
+    sheet: Sheet, columns: Sequence[Choice] | None, label: str, notes: list[str]
+) -> tuple[str, ...]:
     if columns is None:
-        if not sheet.columns_for(label):
-            besides = listing(
-                [f"the label {quote(label)}", *(f"the index {quote(n)}" for n in sheet.indexes)]
-            )
+        if not (names := sheet.features_for(label)):
+            besides = quotes(dict.fromkeys([label, *sheet.indexes]))
             raise InputError(f"No column holds numbers besides {besides}. Choose the features and the label.")
-        return sheet.columns_for(label)
+        notes += [
+            f"{quote(n)} looks like an index, so it is not a feature." for n in sheet.indexes if n != label
+        ]
+        return names
     choices = columns if isinstance(columns, Iterable) and not isinstance(columns, str) else [columns]
-    names = tuple(_find_column(sheet, choice) for choice in choices)
-    if not names:
+    if not (names := tuple(_find_column(sheet, choice) for choice in choices)):
         raise InputError("Choose at least one feature column.")
     if label in names:
         raise InputError(f"{quote(label)} cannot be both a feature and the label. Choose another label.")
@@ -147,18 +189,15 @@ def _choose_features(sheet: Sheet, columns: Sequence[Choice] | None, label: str)
 
 
 def _find_column(sheet: Sheet, choice: object) -> str:
-    count = len(sheet.names)
+    names = list(sheet.columns)
     if isinstance(choice, Integral) and not isinstance(choice, bool):
-        if not -count <= int(choice) < count:
-            raise InputError(f"There is no column at position {choice}: positions run from 0 to {count - 1}.")
-        return sheet.names[int(choice)]
+        if not -len(names) <= int(choice) < len(names):
+            raise InputError(f"There is no column at position {choice}: they run from 0 to {len(names) - 1}.")
+        return names[int(choice)]
     if not isinstance(choice, str):
         raise InputError(f"A column is chosen by its name or position, not by {choice!r}.")
-    if choice in sheet.names:
-        return str(choice)
     wanted = re.compile(re.escape(tidy(choice)) + r"(?: \(.*\))?", re.IGNORECASE)  # Units may be left off.
-    matches = [name for name in sheet.names if wanted.fullmatch(name)]
+    matches = [str(choice)] if choice in names else [name for name in names if wanted.fullmatch(name)]
     if len(matches) != 1:
-        known = listing([quote(name) for name in sheet.names])
-        raise InputError(f"No single column is named {quote(choice)}. The columns are {known}.")
+        raise InputError(f"No single column is named {quote(choice)}. The columns are {quotes(names)}.")
     return matches[0]

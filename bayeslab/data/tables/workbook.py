@@ -1,72 +1,133 @@
-"""The rows of an xlsx workbook, streamed by openpyxl."""
+"""The cells of an xlsx, xls or ods workbook, read by calamine."""
 
-from collections.abc import Iterable
-from typing import Any
+import io
+import re
+import zipfile
+from datetime import date
+from xml.etree import ElementTree
+
+import numpy as np
+import pyarrow as pa
+from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from bayeslab.data.tables import limits
-from bayeslab.data.tables.archive import unpack
-from bayeslab.data.tables.cells import PADDING, Grid, Row, quote, reach
-from bayeslab.data.tables.numbers import TWO_WAYS, is_number
+from bayeslab.data.tables.cells import quote, quotes
+from bayeslab.data.tables.grid import Grid
+from bayeslab.data.tables.numbers import TWO_WAYS, UNSAVED, is_number
 from bayeslab.errors import InputError
 
+_FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\b[^<>]*?\br=["']([A-Z]+)(\d+)[^<>]*+(?<!/)>(?!</)""")
+_NO_VALUE = re.compile(
+    rb'<c\b(?![^<>]*"str")([^<>]*?)(?: t="n")?><f\b[^<>]*+>(?:[^<]*+</f>)?(?:<v ?/>|<v></v>)?</c>'
+)
+_TWO_WAYS = re.compile(TWO_WAYS)
 
-def read_workbook(data: bytes) -> Grid:
-    """The first visible sheet that holds a table of numbers."""
+
+def read_workbook(data: bytes, choice: str | int | None) -> tuple[Grid, tuple[str, ...], str]:
+    """The cells of the chosen sheet, or of the first visible one that holds a table; all names; its name."""
     try:
-        return _first_table(data)
+        parts = _unpack(data) if data.startswith(b"PK") else {}
+        book = CalamineWorkbook.from_filelike(_repack(parts) if parts else io.BytesIO(data))
+        sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+        names = tuple(sheet.name for sheet in sheets)
+        tried = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
+        if choice is not None:
+            tried = [name for i, name in enumerate(names) if choice in (i, name)]
+        if not tried:
+            raise InputError(f"The workbook has no sheet {quote(choice)}. Its sheets are {quotes(names)}.")
+        found, spanned = [], 0
+        for name in tried:
+            sheet = book.get_sheet_by_name(name)
+            height, width = np.add(sheet.end or (0, 0), 1)
+            limits.check(columns=width, cells=(spanned := spanned + height * width))
+            found.append((name, grid := _grid(sheet)))
+            last = [grid.row(i) for i in grid.filled[-20:]]
+            count = sum(sum(map(bool, row)) > 1 and any(map(is_number, row)) for row in last)
+            if count >= 2 and count > len(last) / 3:  # A sheet of notes has few numbers beside other cells.
+                break
+        else:
+            name, grid = next((pair for pair in found if len(pair[1].filled)), found[0])
+        grid.hidden = _hidden_columns(parts, book.sheet_names.index(name))
     except InputError:
         raise
-    except Exception as error:  # zipfile, zlib, the XML parser and openpyxl each have errors of their own.
-        raise InputError("The workbook is damaged and cannot be read. Save it again, or as CSV.") from error
+    except BaseException as error:  # Each layer has its own errors, and a panic in Rust is no Exception.
+        if isinstance(error, KeyboardInterrupt | SystemExit):
+            raise
+        raise InputError("The workbook is damaged or has a password. Save it again, or as CSV.") from error
+    others = f" The others are {quotes(n for n in names if n != name)}." if len(names) > 1 else ""
+    grid.notes.insert(0, f"The sheet {quote(name)} was read.{others}")
+    return grid, names, name
 
 
-def _first_table(data: bytes) -> Grid:
-    archive = unpack(data)
+def _unpack(data: bytes) -> dict[str, bytes]:
+    """The archive's parts, if they are within the limits. Calamine would allot every cell up to the last."""
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        if sum(part.file_size for part in archive.infolist()) > limits.MAX_UNPACKED_BYTES:
+            raise InputError("The workbook unpacks to more than 50 MB, which is the limit. Save less in it.")
+        if any(part.compress_type > zipfile.ZIP_DEFLATED for part in archive.infolist()):
+            raise zipfile.BadZipFile("only deflated parts can be unpacked within a bound")
+        parts = {part.filename: archive.open(part).read(part.file_size + 1) for part in archive.infolist()}
+    if not {"xl/workbook.xml", "content.xml"} & parts.keys():
+        raise InputError("The file is a zip archive, but no xlsx or ods workbook. Save the table as CSV.")
+    for part in parts.values():
+        limits.check(
+            rows=(part.count(b"</row>") if b"<v>" in part else 0) - part.count(b"/></row>") - limits.MARGIN
+        )
+        if places := _FILLED_CELL.findall(part):
+            letters = max({letters for letters, _ in places}, key=lambda letters: (len(letters), letters))
+            width = sum((letter - 64) * 26**i for i, letter in enumerate(reversed(letters[:4])))
+            limits.check(columns=width, cells=width * max(int(row) for _, row in places))
+    for sheet in parts.get("content.xml", b"").split(b"</table:table>"):  # In ods, rows and cells repeat.
+        used = sheet.rpartition(b"office:value-type")[0]
+        rows = used.count(b"</table:table-row>") + sum(map(int, re.findall(rb'rows-repeated="(\d+)', used)))
+        runs = re.findall(
+            rb'<table:table-cell [^<>]*?columns-repeated="(\d+)[^<>]*+>(?!\s*</table:table-row)', used
+        )
+        limits.check(rows=rows - limits.MARGIN, cells=rows * max(map(int, runs), default=1))
+    return parts
 
-    from openpyxl import load_workbook
 
-    book = load_workbook(archive, read_only=True, data_only=True, keep_links=False)
-    sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-    title, rows, spanned = "", list[Row](), 0
-    for sheet in sheets:
-        sheet.reset_dimensions()  # The stated size may be wrong, and rows would be cut or padded to it.
-        found, spanned = _read_rows(sheet.iter_rows(values_only=True), spanned)
-        is_table = _holds_table(found)
-        if is_table or not rows:
-            title, rows = sheet.title, found
-        if is_table:
-            break
-    others = f", the first of {len(sheets)} to hold a table" if len(sheets) > 1 else ""
-    return Grid(rows, None, None, [f"The sheet {quote(title)} was read{others}."])
-
-
-def _read_rows(values: Iterable[tuple[Any, ...]], spanned: int) -> tuple[list[Row], int]:
-    """The rows that hold something, and the running count of cells passed, empty ones included."""
-    rows = []
-    for number, row in enumerate(values, start=1):
-        spanned += len(row) + 1
-        limits.check_cells(spanned)
-        beyond = row[limits.MAX_COLUMNS :]
-        if beyond.count(None) < len(beyond):
-            raise limits.too_many_columns(number)
-        cells = [_spell(value) for value in row[: limits.MAX_COLUMNS]]
-        if any(cells):
-            rows.append(Row(number, cells[: reach(cells)]))
-        if len(rows) > limits.MAX_LINES or number > limits.SPREADSHEET_ROWS:
-            raise limits.too_many_rows()
-    return rows, spanned
+def _repack(parts: dict[str, bytes]) -> io.BytesIO:
+    """Calamine reads errors and formulas with no value as empty. As text, they can be reported."""
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        for name, part in parts.items():
+            part = (
+                _NO_VALUE.sub(rb'<c\1 t="str"><v>%s</v></c>' % UNSAVED.encode(), part)
+                if b"<f" in part
+                else part
+            )
+            archive.writestr(name, part.replace(b' t="e"', b' t="str"'))
+    return io.BytesIO(file.getvalue())
 
 
 def _spell(value: object) -> str:
     """A cell as text. A true number 1.234 is spelled 1.2340, so it can never be taken for 1234."""
     if isinstance(value, float):
-        text = repr(value)
-        return text + "0" if TWO_WAYS.match(text) else text
-    return "" if value is None else str(value).strip(PADDING)
+        return text + "0" if _TWO_WAYS.match(text := repr(value)) else text.removesuffix(".0")
+    return value.isoformat() if isinstance(value, date) else str(value)
 
 
-def _holds_table(rows: list[Row]) -> bool:
-    """Whether most of the last rows have a number beside something else, which a sheet of notes does not."""
-    last = rows[-20:]
-    count = sum(sum(map(bool, row.cells)) > 1 and any(map(is_number, row.cells)) for row in last)
-    return count >= 2 and count > len(last) / 3
+def _grid(sheet: CalamineSheet) -> Grid:
+    rows = sheet.to_python(skip_empty_area=False)
+    merged = [(top, j, end) for (top, j), (end, k) in sheet.merged_cell_ranges or () if j == k and top < end]
+    limits.check(cells=sum(min(end, len(rows)) - top for top, _, end in merged))
+    for top, j, end in merged:
+        for row in rows[top + 1 : end + 1]:
+            row[j : j + 1] = rows[top][j : j + 1]
+    cells = pa.array([_spell(value) for row in rows for value in row], pa.string())
+    notes = ["A merged cell counts for each of its rows."] if merged else []
+    return Grid(cells, np.cumsum([0, *map(len, rows)]), notes)
+
+
+def _hidden_columns(parts: dict[str, bytes], position: int) -> set[int]:
+    if "xl/workbook.xml" not in parts:
+        return set()
+    sheet = ElementTree.fromstring(parts["xl/workbook.xml"]).findall("{*}sheets/{*}sheet")[position]
+    key = next(value for name, value in sheet.items() if name.endswith("}id"))
+    links = ElementTree.fromstring(parts["xl/_rels/workbook.xml.rels"])
+    path = next(link.attrib["Target"] for link in links if link.get("Id") == key)
+    tags = re.findall(
+        rb'<col [^<>]*hidden="[1t][^<>]*', parts.get(path[1:] if path[0] == "/" else f"xl/{path}", b"")
+    )
+    spans = [sorted(map(int, re.findall(rb' m(?:in|ax)="(\d+)', tag))) for tag in tags[: limits.MAX_COLUMNS]]
+    return {j for low, high in spans for j in range(low - 1, min(high, limits.MAX_COLUMNS))}

@@ -5,6 +5,7 @@ import io
 
 import numpy as np
 import openpyxl
+import pyarrow as pa
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -87,11 +88,11 @@ def test_any_bytes_give_data_or_an_input_error(data):
 @seeded
 @given(
     st.lists(
-        st.text("0123.,-e", max_size=6) | st.sampled_from(["1.234", "-12,345", "NA"]), min_size=1, max_size=3
+        st.text("0123.,-+e", max_size=6)
+        | st.sampled_from(["1.234", "-12,345", "NA", "Infinity", "1 234 €", "a1"]),
+        min_size=1,
+        max_size=3,
     )
 )
 def test_a_column_reads_as_its_cells_do(cells):
-    column, readings = read_numbers(cells), [read_number(cell) for cell in cells]
-    np.testing.assert_array_equal(column.point, [r.point if r else np.nan for r in readings])
-    np.testing.assert_array_equal(column.comma, [r.comma if r else np.nan for r in readings])
-    assert column.marks == {r.mark for r in readings if r and r.mark}
+    np.testing.assert_array_equal(read_numbers(pa.array(cells)).T, [read_number(cell) for cell in cells])

@@ -26,13 +26,10 @@ def labelled(labels, **options):
 
 def test_sheet_describes_the_file():
     sheet = read_sheet(BIRDS)
-    assert (sheet.default_columns, sheet.default_label) == (("bill", "wing"), "ringed")
-    assert (sheet.numeric, sheet.indexes, sheet.n_rows) == (("id", "bill", "wing", "mass"), ("id",), 5)
-    assert (sheet.separator, sheet.encoding, sheet.header_row, sheet.decimal) == (",", "utf-8", 1, ".")
-    assert sheet.values["kind"] == ("Auk", "gull", "tern")
-    assert sheet.preview[1] == ("2", "gull", "2.5", "20", "", "no", "south")
-    assert sheet.cells("wing") == ["10", "20", "NA", "40", "50"]
-    assert sheet.columns_for("bill") == ("wing", "mass")
+    assert (sheet.features_for("ringed"), sheet.likely_labels) == (("bill", "wing"), ["ringed"])
+    assert (sheet.indexes, sheet.encoding, sheet.header_row) == (("id",), "utf-8", 1)
+    assert sheet.columns["kind"].few.names == ("Auk", "gull", "tern")
+    assert sheet.features_for("bill") == ("wing", "mass")
 
 
 def test_only_the_chosen_columns_drop_rows():
@@ -87,7 +84,6 @@ def test_none_is_a_gap_beside_yes_and_no():
 def test_probabilities_are_soft_labels():
     table = labelled([0.2, 1, "", 0.75])
     assert (table.y.tolist(), table.dropped) == ([0.2, 1, 0.75], (4,))
-    assert read_sheet(b"x,p\n5,0.2\n6,0.9\n7,0").soft == ("p",)
 
 
 @pytest.mark.parametrize(("label", "y"), [("1", 1), ("no", 0)])
@@ -152,9 +148,78 @@ def test_paths_read_as_numpy_reads_them():
         read_table(path.with_name("absent.csv"))
 
 
-def test_reading_utf8_text_loads_no_heavy_library():
+def test_importing_the_reader_loads_no_heavy_library_and_reading_loads_no_jax():
     code = (
-        "import sys; from bayeslab.data.tables import read_table; read_table(b'x,y\\n5,0\\n3,1');"
-        "print({'openpyxl', 'pandas', 'streamlit', 'plotly'} & set(sys.modules))"
+        "import sys; from bayeslab import read_table;"
+        "print({'pandas', 'pyarrow', 'chardet', 'python_calamine'} & set(sys.modules));"
+        "read_table(b'x,y\\n5,0\\n3,1'); print({'jax', 'streamlit', 'plotly'} & set(sys.modules))"
     )
-    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"
+    assert (
+        subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n" * 2
+    )
+
+
+@pytest.mark.parametrize(
+    ("header", "label"),
+    [
+        ("Outcome,Smoker", "Outcome"),
+        ("Survived,Sex", "Survived"),
+        ("class_label,default", "class_label"),
+        ("default,student", "default"),
+        ("ringed,wild", "wild"),
+    ],
+)
+def test_a_column_named_as_a_label_is_preferred_and_every_candidate_is_named(header, label):
+    data = f"{header},Age,Dose\n0,yes,22,7.5\n1,no,38,71\n1,yes,26,8\n0,no,35,53".encode()
+    table = read_table(data)
+    assert table.label == label
+    assert any(all(f"“{name}”" in note for name in header.split(",")) for note in table.notes)
+
+
+def test_a_coordinate_called_y_is_no_label():
+    assert read_table(b"x,y,xor\n0,0,0\n0,1,1\n1,0,1\n1,1,0").label == "xor"
+
+
+@pytest.mark.parametrize("error", ["#NULL!", "#DIV/0!", "#NAME?", "#¡VALOR!", "Err:502", "####"])
+@pytest.mark.parametrize(("zero", "one"), [("0", "1"), ("no", "yes")])
+def test_an_error_cell_is_never_a_class(error, zero, one):
+    table = labelled([zero, error, zero, one], positive=one)
+    assert (table.y.tolist(), table.dropped) == ([0, 0, 1], (3,))
+
+
+def test_a_word_among_two_numbers_is_not_taken_for_class_0():
+    with pytest.raises(InputError, match=r"Row 3.*“absent” is not a number"):
+        labelled([0, "absent", 0, 1], positive=1)
+    assert labelled([0, "absent", 0, 1], drop_non_numeric=True).dropped == (3,)
+    assert labelled([0, "many", 0, 1], positive="many").y.tolist() == [0, 1, 0, 0]
+
+
+@pytest.mark.parametrize("cell", ["absent", "inf", "#DIV/0!"])
+def test_dropping_is_offered_for_a_cell_that_is_not_a_number(cell):
+    data = f"a,y\n1.5,0\n{cell},1\n3.5,0\n4.5,1".encode()
+    with pytest.raises(InputError, match="drop the rows that are not numbers"):
+        read_table(data)
+    table = read_table(data, drop_non_numeric=True)
+    assert (table.X.ravel().tolist(), table.dropped) == ([1.5, 3.5, 4.5], (3,))
+
+
+@pytest.mark.parametrize(("first", "cells"), [("row.names", "124"), ("Obs", "724"), ("year", "777")])
+def test_row_numbers_and_constants_are_no_default_features(first, cells):
+    data = "{},a,b,y\n{},1.5,5,0\n{},2.5,6,1\n{},3.5,8,0".format(first, *cells).encode()
+    assert read_table(data).columns == ("a", "b")
+
+
+@pytest.mark.parametrize(
+    ("zero", "one"), [("no", "yes"), ("False", "True"), ("female", "male"), ("nein", "ja")]
+)
+def test_a_column_of_two_words_can_be_a_feature(zero, one):
+    table = read_table(f"f,y\n{one},a\n{zero},b\nNA,b\n{one.upper()},a".encode(), ["f"], "y")
+    assert (table.X.ravel().tolist(), table.dropped) == ([1, 0, 1], (4,))
+    assert f"In “f”, “{one}” is read as 1 and “{zero}” as 0." in table.notes
+
+
+def test_all_classes_are_kept_beside_the_chosen_two():
+    every = read_table(BIRDS, ["bill", "mass"], "kind", positive="gull", negative="tern").multiclass
+    assert (every.classes, every.y.tolist(), every.left_out) == (("Auk", "gull", "tern"), [2, 0, 2, 1], (0,))
+    assert every.X[:, 0].tolist() == [1.5, 3.5, 4.5, 5.5]
+    assert read_table(BIRDS).multiclass is labelled("abcdefg", positive="a").multiclass is None

@@ -4,7 +4,7 @@ import codecs
 
 import pytest
 
-from bayeslab.data.tables import read_sheet, read_table
+from bayeslab.data.tables import read_table
 from bayeslab.errors import InputError
 
 CLEAN = "größe,poids,y\n1.5,1200.25,0\n-2.25,3400,1\n0.5,15.5,1\n4.75,2500.5,0\n"
@@ -55,6 +55,8 @@ FORMS = {
     "counting column": indexed("student,", range(1, 5)),
     "R row names": indexed("", range(1, 5)),
     "R row names that are words": indexed("", "abcd").replace(",", " "),
+    "R row names with gaps": indexed("", ['"1"', '"3"', '"7"', '"8"']),
+    "two-cell footnote": CLEAN + "Source:,the lab\nNote,2024\n*,measured twice\n",
     "total and footnote": CLEAN + "Total,7116.25,2\nSource: the lab\n",
     "repeated header": "\n".join([*LINES[:3], HEADER, *LINES[3:]]),
     "code fence": f"```csv\n{CLEAN}```\n",
@@ -117,10 +119,19 @@ def test_encodings(data):
         ("cp932", ("くちばしの長さ", "体重", "ペンギンの種類")),
     ],
 )
-def test_legacy_encodings_are_guessed_and_say_so(encoding, names):
-    sheet = read_sheet((",".join(names) + "\n" + BODY).encode(encoding))
-    assert sheet.names == names
-    assert any("save the file as UTF-8" in note for note in sheet.notes)
+def test_a_code_page_is_taken_for_windows_1252_until_it_is_named(encoding, names):
+    data = (",".join(names) + "\n" + BODY).encode(encoding)
+    assumed, named = read_table(data), read_table(data, encoding=encoding)
+    assert (assumed.X.tolist(), (*named.columns, named.label)) == (X, names)
+    assert (assumed.columns == named.columns) == (encoding == "cp1252")
+    assert any("read as Windows-1252" in note for note in assumed.notes)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16-le"])
+@pytest.mark.parametrize("name", ["BMI", "MZ", "ID3", "año"])
+def test_a_name_is_not_taken_for_a_signature_and_a_late_accent_counts(name, encoding):
+    table = read_table((f"{name},y\n" + "5.5,a\n" * 40_000 + "7,é\n").encode(encoding))
+    assert (table.columns, table.classes) == ((name,), ("a", "é"))
 
 
 @pytest.mark.parametrize(
@@ -153,7 +164,6 @@ def test_near_numbers_are_not_guessed_at(cell):
     ],
 )
 def test_two_way_numbers_need_the_decimal_mark(text, point, comma):
-    assert read_sheet(text.encode()).ambiguous == ("x",)
     with pytest.raises(InputError, match=r"Row 2, column “x”.*could mean.*decimal mark"):
         read_table(text.encode())
     assert read_table(text.encode(), decimal=".").X[:, 0].tolist() == point
@@ -187,7 +197,14 @@ def test_line_breaks_inside_quotes_are_part_of_the_cell():
         (b"x z y\n1 2 0\n3 1\n5 6 1\n", "Row 3 has 2 cells.*write NA"),
         (b"bill length mass y\n1.5 2 0\n3.5 4 1\n", "quotes round a name"),
         (b'x,y,note\n1,0,"a\n2,1,b\n3,1,c"\n4,0,d\n', "Row 2 opens a quote"),
-        (b"\xd0\xcf\x11\xe0\xa1\xb1", r"old Excel \(.xls\)"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1", "damaged or has a password"),
+        (b"% iris\n@RELATION iris\n@ATTRIBUTE a REAL\n@DATA\n1,0\n", "ARFF"),
+        (b"a\tb\ty\nc\tc\td\n\t\tclass\n1\t2\t0\n", "Orange"),
+        (b"a,b,y\ncontinuous,continuous,discrete\n,,\n1,2,0\n", "Orange"),
+        (b"+1 1:0.5 2:1\n-1 1:0.25 3:2\n", "LIBSVM"),
+        (b"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR", "a picture"),
+        (b"\x1f\x8b\x08\x00\x00", "compressed"),
+        (b'x,note,y\n1,"a,0\n2,b,1\n3,c,1\n', "Row 2 opens a quote"),
         (b'[{"x": 1, "y": 0}]', "JSON"),
         (bytes(range(256)), "neither text nor"),
     ],
@@ -195,3 +212,50 @@ def test_line_breaks_inside_quotes_are_part_of_the_cell():
 def test_refusals_name_the_cause(data, cause):
     with pytest.raises(InputError, match=cause):
         read_table(data)
+
+
+@pytest.mark.parametrize("regions", ["abc", "abcabcabc"])
+def test_years_name_columns(regions):
+    lines = "".join(f"Land {i},{i}.5,{7 * i},{region}\n" for i, region in enumerate(regions))
+    table = read_table(f"Country,2019,2020,Region\n{lines}".encode(), positive="a")
+    assert (table.columns, table.label, len(table.y)) == (("2019", "2020"), "Region", len(regions))
+
+
+def test_years_as_data_are_no_header():
+    assert len(read_table(b"Ann,1950,1990,a\nBob,1961,2003,b\nCem,1948,2020,b\n").y) == 3
+
+
+@pytest.mark.parametrize(
+    ("foot", "kept"),
+    [("Max,6,5,1,", 4), ("Min,6,5,1,\nMean,5,6,0.5,", 4), ("Sum,6,5,1,", 4), ("Max,7,9,1,\nMin,2,4,0,", 3)],
+)
+def test_a_student_called_max_is_no_summary(foot, kept):
+    text = f"name,a,b,y,comment\nAnn,2,9,0,late\nBob,7,4,1,fine\nCem,5,6,0,good\n{foot}\n"
+    assert len(read_table(text.encode()).y) == kept
+
+
+@pytest.mark.parametrize("cell", ["Flat 2, 10, High St\nLeeds, 4, UK", "a, b, c\n5, 6", "1,2,3\n\nx"])
+def test_a_quoted_cell_may_hold_commas_numbers_and_line_breaks(cell):
+    assert read_table(f'x,y,note\n5,0,"{cell}"\n7,1,b\n3,1,c\n'.encode()).X.ravel().tolist() == [5, 7, 3]
+
+
+def test_the_header_row_can_be_named():
+    data = b"Export\n10,5,1\n1.5,2,0\n2.5,3,1\n3.5,4,0\n"
+    named = read_table(data, header_row=2)
+    assert (named.columns, len(named.y), len(read_table(data).y)) == (("10", "5"), 3, 4)
+    assert len(read_table(b"0,1,2\n1.5,2,3\n2.5,3,3\n", header_row=0).y) == 3
+
+
+@pytest.mark.parametrize(
+    ("switch", "cause"),
+    [
+        ({"header_row": 99}, "Row 99 is empty"),
+        ({"header_row": -1}, "header_row must be"),
+        ({"encoding": "klingon"}, "encoding 'klingon'"),
+        ({"encoding": "ascii"}, "encoding 'ascii'"),
+        ({"sheet": 0}, "text and has none"),
+    ],
+)
+def test_a_bad_switch_names_its_cause(switch, cause):
+    with pytest.raises(InputError, match=cause):
+        read_table(CLEAN.encode(), **switch)

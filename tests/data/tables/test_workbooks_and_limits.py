@@ -2,9 +2,11 @@
 
 import datetime
 import io
+import re
 import struct
 import tracemalloc
 import zipfile
+from pathlib import Path
 
 import openpyxl
 import pytest
@@ -107,14 +109,14 @@ def test_a_large_file_is_refused_unread(tmp_path):
 
 def test_the_row_limit_is_exact():
     full = b"x,y\n" + b"5,0\n7,1\n" * (limits.MAX_ROWS // 2)
-    assert read_sheet(full).n_rows == limits.MAX_ROWS
+    assert len(read_table(full).y) == limits.MAX_ROWS
     with pytest.raises(InputError, match="100,000 rows"):
         read_sheet(full + b"5,0\n")
     assert_refused_in_little_memory(full * 5, "100,000 rows")
 
 
 def test_the_column_limit_is_exact():
-    assert len(read_sheet((b"5," * 500 + b"\n") * 2).names) == 500
+    assert len(read_sheet((b"5," * 500 + b"\n") * 2).columns) == 500
     with pytest.raises(InputError, match="500 columns"):
         read_sheet((b"5," * 501 + b"\n") * 2)
     assert_refused_in_little_memory(b"5," * limits.MB, "500 columns", megabytes=8)
@@ -136,7 +138,7 @@ def test_a_workbook_that_unpacks_too_far_even_if_it_lies():
 
 
 def test_one_cell_in_the_far_corner():
-    with pytest.raises(InputError, match="Row 1048576 reaches past 500 columns"):
+    with pytest.raises(InputError, match=r"500 columns.*stray cell"):
         read_table(workbook(XFD1048576=1))
 
 
@@ -144,19 +146,81 @@ def test_one_cell_in_the_far_corner():
     ("xml", "cause"),
     [
         (b"<row><c><v>1</v></c></row>" * 101_000, "100,000 rows"),
-        (b"<row>" + b"<c/>" * 300_000 + b"</row>", "too much besides"),
-        (b'<row><c r="XFD9"/></row>' * 1_000, "10,000,000 cells"),
+        (b"<row>" + b"<c><v>1</v></c>" * 600 + b"</row>", "500 columns"),
+        (b'<row r="1000000"><c r="CA1000000"><v>1</v></c></row>', "10,000,000 cells"),
     ],
-    ids=["long", "one vast row", "wide and empty"],
+    ids=["long", "wide", "a stray cell"],
 )
 def test_oversized_sheets(xml, cause):
     with pytest.raises(InputError, match=cause):
         read_table(with_rows(xml))
 
 
-def test_xml_entities_are_refused():
-    with pytest.raises(InputError, match="entities"):
-        read_table(edited(lambda part: b'<!DOCTYPE w [<!ENTITY a "b">]>' + part[part.index(b"<worksheet") :]))
+def test_xml_entities_are_not_expanded():
+    def change(part):
+        return b'<!DOCTYPE w [<!ENTITY a "b">]>' + part[part.index(b"<worksheet") :].replace(b">x<", b">&a;<")
+
+    with pytest.raises(InputError, match="damaged"):
+        read_table(edited(change))
+
+
+def test_any_sheet_can_be_chosen():
+    book = openpyxl.Workbook()
+    for row in [["group", "count"], ["a", 5], ["b", 7]]:
+        book.active.append(row)
+    data = book.create_sheet("Data")
+    for row in ROWS:
+        data.append(row)
+    assert "The others are “Data”." in read_sheet(save(book)).notes[0]
+    assert (
+        read_table(save(book), sheet="Data").columns == read_table(save(book), sheet=1).columns == ("x", "z")
+    )
+    with pytest.raises(InputError, match=r"no sheet “Raw”\. Its sheets are “Sheet” and “Data”"):
+        read_table(save(book), sheet="Raw")
+
+
+@pytest.mark.parametrize("cells", [["A3"], ["A2", "A3", "A4", "A5"], ["C3"], ["C2", "C3", "C4", "C5"]])
+def test_a_formula_with_no_stored_value_is_the_stated_cause(cells):
+    with pytest.raises(InputError, match=f"Row {cells[0][1]}.*formula has no stored value"):
+        read_table(workbook(**dict.fromkeys(cells, "=1+1")))
+
+
+def test_a_formula_gives_its_stored_value():
+    data = edited(lambda part: part.replace(b"<v>2.5</v>", b"<f>5/2</f><v>2.5</v>"))
+    assert read_table(data).X[1, 0] == 2.5
+
+
+def test_merged_labels_and_hidden_columns():
+    book = openpyxl.Workbook()
+    for row in [
+        ["A title"],
+        ["old", "a", "b", "y"],
+        *([9 * i, i / 2, i * i, "ab"[i // 2]] for i in range(4)),
+    ]:
+        book.active.append(row)
+    for span in ("A1:D1", "D3:D4", "D5:D6"):
+        book.active.merge_cells(span)
+    book.active.column_dimensions["A"].hidden = True
+    table = read_table(save(book))
+    assert (table.columns, table.y.tolist(), table.dropped) == (("a", "b"), [0, 0, 1, 1], ())
+    assert "Hidden in the workbook, but read: “old”." in table.notes
+    assert read_table(save(book), ["old"]).X.ravel().tolist() == [0, 9, 18, 27]
+
+
+def test_strict_open_xml():
+    file = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(workbook())) as source, zipfile.ZipFile(file, "w") as copy:
+        for name in source.namelist():
+            usual = rb"schemas.openxmlformats.org/(spreadsheetml|officeDocument)/2006"
+            copy.writestr(name, re.sub(usual, rb"purl.oclc.org/ooxml/\1", source.read(name)))
+    assert read_table(file.getvalue()).X.tolist() == [[1.234, 10], [2.5, 3.5], [4, 5]]
+
+
+@pytest.mark.parametrize("kind", ["xls", "ods"])
+def test_xls_and_ods(kind):
+    table = read_table(Path(__file__).with_name(f"sample.{kind}"))
+    assert (table.X.tolist(), table.y.tolist()) == ([[1.234, 10], [2.5, 20], [-1, 35]], [0, 1, 1])
+    assert table.columns == ("größe", "z")
 
 
 def test_other_archives_and_cut_files():

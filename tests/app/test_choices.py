@@ -2,8 +2,8 @@
 
 import pytest
 
-from bayeslab.data.tables import read_sheet, read_table
-from bayeslab.data.tables.choices import Choices
+from bayeslab.app.choices import Choices, Upload
+from bayeslab.data.tables import read_table
 
 FILE = "a,b,c,kind,ok\n" + "".join(
     f"{i}.5,{-i},{i * i},{'xyz'[i % 3]},{('no', 'yes')[i % 2]}\n" for i in range(6)
@@ -11,7 +11,7 @@ FILE = "a,b,c,kind,ok\n" + "".join(
 
 
 def usual(text=FILE):
-    return Choices.usual("file", read_sheet(text.encode()))
+    return Choices.usual(Upload.read("file", text.encode()))
 
 
 def test_choosing_the_other_class_swaps_the_two():
@@ -21,9 +21,9 @@ def test_choosing_the_other_class_swaps_the_two():
     assert after.outcome.y.tolist() == [1, 0, 1, 0, 1, 0] == (1 - before.outcome.y).tolist()
 
 
-def test_many_classes_wait_for_a_choice_and_then_give_one_against_the_rest_or_two():
+def test_many_classes_start_as_the_last_against_the_rest_and_then_give_any_one_or_two():
     many = usual().with_class(1, "no").with_label("kind")
-    assert "“kind” has 3 classes. Choose class 1" in many.outcome
+    assert (many.outcome.classes, many.outcome.multiclass.classes) == (("not z", "z"), ("x", "y", "z"))
     rest = many.with_class(1, "y")
     assert rest.outcome.y.tolist() == [0, 1, 0, 0, 1, 0]
     two = rest.with_class(0, "z")
@@ -53,6 +53,7 @@ def test_the_decimal_mark_is_asked_for_where_unknown_and_offered_where_guessed()
         ("a,y\n1e300,0\n-1e300,1\n", "too large to draw"),
         ("a,y\n1e-300,0\n2e-300,1\n", "too little to draw"),
         ("a,y\n" + "".join(f"{i}.5,{i}\n" for i in range(40)), "“y” has more than 30 values"),
+        ("a,y\n" + "".join(f"{i}.5,{'abcdefg'[i % 7]}\n" for i in range(40)), "“y” has 7 classes. Choose"),
         ("a,y\n1,0\ninf,1\n2,1\n", "Row 3, column “a”"),
     ],
 )
@@ -81,3 +82,17 @@ def test_mixed_units_are_pointed_out_and_never_read_as_one():
 
 def test_a_date_saved_as_a_count_of_days_is_not_a_default_feature():
     assert read_table(b"Date,a,b,y\n45352,1.5,2,0\n45360,2.5,1,1\n").columns == ("a", "b")
+
+
+@pytest.mark.parametrize("row", ["absent,1", "2.5,absent"])
+def test_a_word_for_a_number_waits_until_its_row_is_dropped(row):
+    waiting = usual(f"a,y\n1.5,0\n{row}\n3.5,0\n4.5,1\n5.5,1\n")
+    assert (waiting.has_non_numbers, usual().has_non_numbers) == (True, False)
+    assert "“absent” is not a number" in waiting.outcome
+    assert waiting.with_dropping(True).outcome.dropped == (3,)
+
+
+def test_a_file_with_no_table_can_still_be_given_its_header_row():
+    stuck = usual("by,me\n10,5,1\n1.5,2,0\n2.5,3,1\n")
+    assert "Row 2 has 3 cells" in stuck.outcome
+    assert stuck.with_switch(header_row=2).outcome.columns == ("10", "5")
