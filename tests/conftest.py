@@ -1,6 +1,11 @@
+import os
+import tempfile
+
 import pages
 from bayeslab import runtime
 from bayeslab.app import lecture
 
+STATE = tempfile.TemporaryDirectory()  # No test, and no server that it starts, touches the real polls.
+os.environ["BAYESLAB_STATE"] = STATE.name
 runtime.keep_compiled_code()  # The tests that count compilations also count loads from this cache.
 lecture.teach(pages.LECTURE)

@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -12,6 +13,7 @@ from starlette.routing import Route
 from bayeslab.app import assets, lecture, streamlit_internals
 from bayeslab.app.boards import routes as boards
 from bayeslab.app.boards import warmup
+from bayeslab.app.polls.routes import Polls
 from bayeslab.app.shell import studies
 from bayeslab.app.shell.screen import main as main
 
@@ -20,20 +22,22 @@ def parts(taught: lecture.Lecture) -> dict[str, Any]:
     """The arguments of `st.App`. Streamlit does not put routes under its base path, so this does."""
     streamlit_internals.patch()
     lecture.teach(taught)
-    base = assets.base_path()
+    base, polls = assets.base_path(), Polls()
     routes = [
         Route(f"{base}/ready", _ready),
         *(Route(f"{base}/{slug}", _page) for slug in taught.pages),
         *assets.routes(base),
         *boards.routes(base),
+        *polls.routes(base),
     ]
-    return {"lifespan": _lifespan, "routes": routes, "on_script_error": _apologise}
+    return {"lifespan": partial(_lifespan, polls), "routes": routes, "on_script_error": _apologise}
 
 
 @asynccontextmanager
-async def _lifespan(app: st.App) -> AsyncIterator[None]:
+async def _lifespan(polls: Polls, app: st.App) -> AsyncIterator[None]:
     with warmup.in_background():
-        yield
+        async with polls.sweeping():
+            yield
     studies.close()
 
 

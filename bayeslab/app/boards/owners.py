@@ -7,6 +7,7 @@ from weakref import WeakValueDictionary
 
 from bayeslab.app.boards.cache import MB, Cache
 from bayeslab.app.boards.turns import Turn
+from bayeslab.app.settings import Settings
 
 if TYPE_CHECKING:
     from bayeslab.data.tables import Table
@@ -26,6 +27,7 @@ class Owner:
 
     def __init__(self) -> None:
         self.secret = secrets.token_urlsafe(24)
+        self.settings = Settings()  # As they were at the last board.
         self.table: Table | None = None
         self.cache = Cache(_PRIVATE_CACHE)
         self.offers: dict[str, Offer] = {}  # By file name.

@@ -1,8 +1,92 @@
-"""The presenter's side of a poll."""
+"""The presenter's side of a poll. The session only offers cards: `static/polls/presenter.js` does the rest.
 
+The room's secret never comes here, and an answer causes no rerun.
+"""
+
+import ipaddress
+import json
+import os
+import socket
+import weakref
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import psutil
+import streamlit as st
+from streamlit import config
+
+from bayeslab.app import assets
+from bayeslab.app.boards import drawing, routes
+from bayeslab.app.boards.owners import Offer
+from bayeslab.app.boards.turns import Turn
 from bayeslab.app.page import Page
+from bayeslab.app.polls import cards, finale
+from bayeslab.app.shell import state, visitor
 from bayeslab.app.tour import Stop
+from bayeslab.errors import InputError
+
+_FINALE = f"The finale: forecast {finale.POINTS} new points, against MAP and full Bayes"
+
+
+@st.cache_resource(show_spinner=False)
+def _component() -> Callable[..., Any]:
+    return st.components.v2.component(
+        "bayeslab_poll", js=assets.loader("polls/presenter"), isolate_styles=False
+    )
+
+
+def reach() -> dict[str, str]:
+    """The `flag` that would let phones in, or else an `address` for them. Both are for localhost."""
+    command = os.environ.get("BAYESLAB_HOST")
+    host = command or config.get_option("server.address") or "0.0.0.0"
+    if host in ("localhost", "::1") or host.startswith("127."):
+        return {"flag": "--host 0.0.0.0" if command else "--server.address 0.0.0.0"}
+    up = {name for name, card in psutil.net_if_stats().items() if card.isup}
+    own = [
+        each.address
+        for name, addresses in psutil.net_if_addrs().items()
+        for each in addresses
+        if name in up and each.family == socket.AF_INET
+    ]
+    usable = [
+        each for each in own if not ((ip := ipaddress.ip_address(each)).is_loopback or ip.is_link_local)
+    ]
+    # Containers' bridges are mostly in 172.16/12.
+    return {"address": min(usable, key=lambda each: each.startswith("172."), default="")}
+
+
+def _offer(name: str, page: Page, make: Callable[..., cards.Card]) -> str:
+    """The address of a card, which is made for the settings as they are when it is fetched."""
+    mine = weakref.proxy(visitor.owner())
+
+    def card(turn: Turn) -> bytes | str:
+        try:
+            return cards.encode(make(drawing.sitting(page, mine.settings, mine.cache), turn=turn))
+        except InputError as error:
+            return json.dumps({"error": str(error)})
+
+    mine.offers[name] = Offer("application/json", card)
+    return f"{assets.base_path()}/{routes.FILES}/{mine.secret}/{name}"
 
 
 def panel(page: Page, stop: Stop | None, hidden: bool) -> None:
     """Runs with every screen of projector mode. `hidden` says that the stop's answer is not yet shown."""
+    s = state.settings()
+    own = stop.question if stop else None
+    questions = [own] * bool(own) + [each for each in page.view(s.view).questions if each is not own]
+    offered: list[dict[str, Any]] = [
+        {"label": each.ask, "card": _offer(f"question-{i}.json", page, partial(cards.make, question=each))}
+        for i, each in enumerate(filter(None, questions))
+    ]
+    offered.append({"label": _FINALE, "card": _offer("finale.json", page, finale.make), "finale": True})
+    closing = stop is not None and stop.finale and not hidden
+    told = {
+        "base": assets.base_path(),
+        "stop": stop.name if stop else "",
+        "hidden": hidden,
+        "own": offered[-1] if closing else offered[0] if own else None,
+        "others": offered,
+        "table": visitor.sitting(page).lab.settings.table is not None,
+    }
+    _component()(key="poll", data=json.dumps(told | reach()).encode())

@@ -17,7 +17,8 @@ def owner() -> Owner:
     if "owner" not in st.session_state:
         st.session_state["owner"] = Owner()
     mine: Owner = st.session_state["owner"]
-    mine.hold(state.settings().table)
+    mine.settings = state.settings()
+    mine.hold(mine.settings.table)
     return mine
 
 

@@ -1,0 +1,1 @@
+"""Ask the class: questions that phones answer, kept in one SQLite file and scored against the truth."""

@@ -1,0 +1,157 @@
+"""What the class's answers come to: the screens that the presenter steps through, and each phone's verdict.
+
+A screen is {"bars": …} for a choice, or else {"board": …}. Until the reveal it holds votes and no truth.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import msgspec
+import numpy as np
+
+from bayeslab.app.boards import drawing
+from bayeslab.app.figures import palette
+from bayeslab.app.figures.spec import Figure, Trace, area, axis, bars, figure, line, marks, stepped
+from bayeslab.app.page import Shown, count, show
+from bayeslab.app.polls.cards import ChooseCard, ForecastCard, LocateCard, layered
+from bayeslab.app.polls.store import Votes
+from bayeslab.arrays import Floats
+
+CLASS = palette.LATENT  # The class is one more method, with one colour everywhere.
+_EDGES = np.linspace(0, 1, 21)
+_DASHES = ("dash", "dot", "dashdot")
+
+
+class Outcome(NamedTuple):
+    screens: list[dict[str, Any]]
+    verdict: Callable[[bytes], dict[str, Any]]  # For one phone, after the reveal.
+    picture: Figure | None = None  # For every phone, after the reveal.
+
+
+def board(name: str, panels: Sequence[Figure], caption: str = "", **rest: Any) -> msgspec.Raw:
+    return msgspec.Raw(drawing.serialise(f"poll-{name}", Shown(panels, caption, **rest)))
+
+
+def percent(p: float) -> str:
+    """Never 0% or 100% for what is not certain."""
+    if 0 < p < 0.0005 or 0.9995 <= p < 1:
+        return "under 0.1%" if p < 0.5 else "over 99.9%"
+    return f"{p:.1%}" if 0 < min(p, 1 - p) < 0.01 else f"{p:.0%}"
+
+
+def _compared(rounds: Sequence[Votes]) -> dict[str, Votes]:
+    """The last round and the one before it, by the names that they go by."""
+    if len(rounds) == 1:
+        return {"The class": rounds[0]}
+    return {f"Round {number}": votes for number, votes in list(enumerate(rounds, 1))[-2:]}
+
+
+def beaten(mine: float, everyone: Floats, better: str) -> str:
+    """A sentence on where a score stands among all the scores, its own included. Lower is better."""
+    others, worse = len(everyone) - 1, int(np.sum(everyone > mine + 1e-12))
+    return f"{better} than {worse:,} of the {count(others, 'other')}." if others else ""
+
+
+def choices(card: ChooseCard, rounds: Sequence[Votes], revealed: bool) -> Outcome:
+    shown = _compared(rounds)
+    counts = [np.bincount(list(each.values()), minlength=len(card.options)) for each in shown.values()]
+    tally: dict[str, Any] = {
+        "options": list(card.options),
+        "rounds": list(shown),
+        "counts": [each.tolist() for each in counts],
+    }
+    if revealed:
+        notes = [card.why if i == card.right else note for i, note in enumerate(card.options.values())]
+        tally |= {"right": card.right, "notes": notes}
+
+    def verdict(phone: bytes) -> dict[str, Any]:
+        if (mine := rounds[-1].get(phone)) is None:
+            return {"bars": tally}
+        right = mine == card.right
+        return {"bars": tally, "good": right, "headline": "You were right" if right else "Not this time"}
+
+    return Outcome([{"bars": tally}], verdict)
+
+
+def _histogram(card: ForecastCard, shown: dict[str, Floats], revealed: bool) -> Figure:
+    # A phone gives whole percentages, so many lie on an edge. Each goes in the bin that it begins.
+    shares = [np.histogram(np.minimum(p + 1e-9, 1), _EDGES)[0] / max(len(p), 1) for p in shown.values()]
+    top, names = 1.12 * max(np.max(shares), 0.1), list(shown)
+    traces: list[Trace] = [
+        bars(_EDGES[:-1] + 0.025, shares[-1], palette.tint(CLASS, 0.6), names[-1], width=0.046)
+    ]
+    if len(names) > 1:
+        traces.insert(0, area(*stepped(_EDGES, shares[0]), palette.GREY, names[0]))
+    if revealed:
+        for i, rival in enumerate(card.rivals):
+            name = f"{rival.name} {percent(rival.p)}"
+            traces.append(line([rival.p] * 2, [0, top], rival.colour, name, 5, _DASHES[i % len(_DASHES)]))
+        traces.append(line([card.truth] * 2, [0, top], palette.INK, f"Truth {percent(card.truth)}", 5))
+    x = axis("forecast", (-0.015, 1.015), tickformat=".0%", dtick=0.1, showgrid=False)
+    y = axis("share of the class", (0, top), tickformat=".0%", nticks=5)
+    return figure("What the class forecast", traces, x, y, "A histogram of the class's forecasts.")
+
+
+def forecasts(card: ForecastCard, rounds: Sequence[Votes], revealed: bool) -> Outcome:
+    shown = {name: np.array(list(each.values()), float) for name, each in _compared(rounds).items()}
+    *earlier, last = shown.values()
+    words = f"The class's average is **{percent(last.mean())}**" if len(last) else "Nobody answered"
+    words += "".join(f" (it was {percent(p.mean())})" for p in earlier if len(p) and len(last))
+    words += f". The truth is **{percent(card.truth)}**. {card.why}" if revealed else "."
+    scale = [{"name": "Truth", "colour": palette.INK, "p": card.truth}]
+    scale += [{"name": "The class", "colour": CLASS, "p": float(last.mean())}] if len(last) else []
+    scale += map(msgspec.structs.asdict, card.rivals)
+    scale = [each | {"words": percent(each["p"])} for each in scale]  # type: ignore[arg-type]
+
+    def verdict(phone: bytes) -> dict[str, Any]:
+        if (mine := rounds[-1].get(phone)) is None:
+            return {"scale": scale, "why": card.why}
+        miss = abs(mine - card.truth)
+        points = round(100 * miss)
+        side = "high" if mine > card.truth else "low"
+        return {
+            "headline": f"{count(points, 'point')} too {side}" if points else "Spot on",
+            "good": points <= 10 or None,
+            "words": beaten(miss, np.abs(last - card.truth), "Closer"),
+            "scale": [{"name": "You", "colour": palette.PICK, "p": mine, "words": percent(mine)}, *scale],
+            "why": card.why,
+        }
+
+    return Outcome([{"board": board("forecasts", [_histogram(card, shown, revealed)], words)}], verdict)
+
+
+def _place(point: Any) -> str:
+    return f"({', '.join(show(float(each)) for each in point)})"
+
+
+def places(card: LocateCard, rounds: Sequence[Votes], revealed: bool) -> Outcome:
+    shown = {name: np.reshape(list(each.values()), (-1, 2)) for name, each in _compared(rounds).items()}
+    *earlier, (name, last) = shown.items()
+    size = 13 if len(last) <= 40 else 9 if len(last) <= 200 else 6
+    cloud = [marks(points, palette.GREY, old, symbol="circle-open", size=size) for old, points in earlier]
+    cloud.append(marks(last, CLASS, name, size=size, opacity=0.6))
+    misses = np.hypot(*(last - card.truth).T)
+    words = "Nobody answered."
+    if len(last):
+        middle = last.mean(axis=0)
+        cloud.append(marks(middle[None], CLASS, "Its average", symbol="diamond", size=22))
+        words = f"The class's average is at **{_place(middle)}**."
+        if revealed:
+            words += (
+                f" It misses by **{show(float(np.hypot(*(middle - card.truth))))}**, and the typical student "
+                f"by **{show(float(misses.mean()))}**."
+            )
+    if revealed:
+        cloud.append(marks(np.array([card.truth]), palette.INK, "The answer", symbol="cross", size=20))
+        words = f"The answer is **{_place(card.truth)}**. {words} {card.why}"
+    picture = layered(card.shown if revealed else card.picture, *cloud)
+
+    def verdict(phone: bytes) -> dict[str, Any]:
+        if (mine := rounds[-1].get(phone)) is None:
+            return {"why": card.why}
+        miss = float(np.hypot(*np.subtract(mine, card.truth)))
+        where = f"You said {_place(mine)}, and the answer is {_place(card.truth)}."
+        words = f"{where} {beaten(miss, misses, 'Closer')}"
+        return {"headline": f"You were {show(miss)} away", "words": words, "why": card.why}
+
+    return Outcome([{"board": board("places", [picture]), "beside": words}], verdict, picture)
