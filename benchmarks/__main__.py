@@ -20,6 +20,7 @@ NAMES = (
     "classroom",
     "neighbour",
     "rush",
+    "polling",
     "memory",
     "scaling",
     "starting",

@@ -68,7 +68,7 @@ def launch(arguments: Sequence[str], environment: Mapping[str, str] | None = Non
         process = subprocess.Popen(
             [sys.executable, *arguments, str(port)],
             cwd=folder,
-            env=usual | {"PYTHONPATH": str(ROOT), **(environment or {})},
+            env=usual | {"PYTHONPATH": str(ROOT), "BAYESLAB_STATE": folder, **(environment or {})},
             stdout=log,
             stderr=log,
         )

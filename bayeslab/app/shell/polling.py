@@ -13,7 +13,6 @@ from functools import partial
 from typing import Any
 
 import psutil
-import streamlit as st
 from streamlit import config
 
 from bayeslab.app import assets
@@ -22,18 +21,11 @@ from bayeslab.app.boards.owners import Offer
 from bayeslab.app.boards.turns import Turn
 from bayeslab.app.page import Page
 from bayeslab.app.polls import cards, finale
-from bayeslab.app.shell import state, visitor
+from bayeslab.app.shell import bridge, state, visitor
 from bayeslab.app.tour import Stop
 from bayeslab.errors import InputError
 
 _FINALE = f"The finale: forecast {finale.POINTS} new points, against MAP and full Bayes"
-
-
-@st.cache_resource(show_spinner=False)
-def _component() -> Callable[..., Any]:
-    return st.components.v2.component(
-        "bayeslab_poll", js=assets.loader("polls/presenter"), isolate_styles=False
-    )
 
 
 def reach() -> dict[str, str]:
@@ -89,4 +81,4 @@ def panel(page: Page, stop: Stop | None, hidden: bool) -> None:
         "others": offered,
         "table": visitor.sitting(page).lab.settings.table is not None,
     }
-    _component()(key="poll", data=json.dumps(told | reach()).encode())
+    bridge.component("polls/presenter")(key="poll", data=json.dumps(told | reach()).encode())

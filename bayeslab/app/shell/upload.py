@@ -232,7 +232,8 @@ def panel() -> None:
             invitation.markdown(
                 "**Run the whole lecture on your own data.** Drop in a CSV or a spreadsheet as it is, "
                 "with a column or two of numbers and a column of classes. A saved scene opens here too. "
-                "Nothing is stored on the server's disk, or shown to anyone else."
+                "Nothing is stored on the server's disk, or shown to anyone else, unless you ask a class "
+                "about it."
             )
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             _sources(invite=empty)
