@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from bayeslab import runtime
+from bayeslab._fast import runtime
 from bayeslab.errors import InputError
 
 runtime.configure()  # Before any module of the package makes a JAX array.

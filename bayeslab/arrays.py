@@ -32,16 +32,30 @@ def as_finite(values: ArrayLike, name: str) -> Floats:
     return array
 
 
-def as_probabilities(values: ArrayLike, name: str) -> Floats:
-    """A non-empty vector of values between 0 and 1. A single column counts as a vector."""
+def _as_vector(values: ArrayLike, name: str) -> Floats:
+    """A non-empty vector. A single column counts as one."""
     array = np.atleast_1d(as_finite(values, name))
     if array.ndim == 2 and array.shape[1] == 1:
         array = array[:, 0]
     if array.ndim != 1 or array.size == 0:
         raise InputError(f"{name} must be a non-empty vector, but its shape is {array.shape}.")
-    outside = np.flatnonzero((array < 0) | (array > 1))
-    if outside.size:
-        raise InputError(f"{name}[{outside[0]}] is {array[outside[0]]:g}: values must lie between 0 and 1.")
+    return array
+
+
+def as_probabilities(values: ArrayLike, name: str, if_above: str = "") -> Floats:
+    """A non-empty vector of values between 0 and 1. `if_above` is advice for a value above 1."""
+    array = _as_vector(values, name)
+    for i in np.flatnonzero((array < 0) | (array > 1))[:1]:
+        advice = if_above if array[i] > 1 else ""
+        raise InputError(f"{name}[{i}] is {array[i]:g}: values must lie between 0 and 1. {advice}".strip())
+    return array
+
+
+def as_classes(values: ArrayLike, name: str, classes: int) -> Floats:
+    """A non-empty vector of whole numbers from 0 to `classes` − 1."""
+    array = _as_vector(values, name)
+    for i in np.flatnonzero((array < 0) | (array >= classes) | (array % 1 != 0))[:1]:
+        raise InputError(f"{name}[{i}] is {array[i]:g}: classes are whole numbers from 0 to {classes - 1}.")
     return array
 
 

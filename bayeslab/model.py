@@ -1,32 +1,97 @@
-"""Bayesian logistic regression, in the lecture's symbols.
+"""The model, in the lecture's symbols. Every method runs the log joint that is stated here.
 
-`w` holds the D weights, `Phi` the N × D features of the inputs, and `y` the N labels.
+`w` holds the D weights, `Phi` the features of the N inputs, and `y` their labels.
 """
+
+from dataclasses import dataclass
+from functools import cached_property
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 from jax import Array
-from jax.scipy.stats import norm
-from jax.typing import ArrayLike
+
+from bayeslab._fast.padding import Data, in_chunks
+from bayeslab._fast.tracing import pytree
+from bayeslab.arrays import Floats
+from bayeslab.custom import refuse_nan
+from bayeslab.features import Features
+from bayeslab.likelihoods import Likelihood
+from bayeslab.priors import Prior
 
 
-def log_prior(w: Array, prior_sd: ArrayLike) -> Array:
-    """log p(w) = log N(w | 0, σ²I). An infinite σ stands for no prior at all."""
-    return jnp.where(jnp.isinf(prior_sd), 0.0, norm.logpdf(w, 0.0, prior_sd).sum())
+@dataclass(frozen=True, eq=False)
+class Model:
+    features: Features
+    prior: Prior
+    likelihood: Likelihood
+
+    def log_likelihood(self, w: Array, data: Data) -> Array:
+        """log p(y | w, X) = Σₙ log p(yₙ | fₙ), with fₙ = wᵀφ(xₙ)."""
+        return data.sum(self.likelihood.total, w)
+
+    def log_joint(self, w: Array, data: Data) -> Array:
+        """log p(y, w | X) = log p(y | w, X) + log p(w): the log posterior, but for a constant."""
+        return self.log_likelihood(w, data) + self.prior.log_prob(w)
+
+    @property
+    def size(self) -> int:
+        """D, the number of weights."""
+        return len(self.prior.mean)
+
+    @property
+    def log_concave(self) -> bool:
+        """Whether the posterior is sure to have one mode and light tails."""
+        return self.prior.log_concave and self.likelihood.log_concave
+
+    def given(self, X: Floats, y: Floats) -> "Problem":
+        return Problem(self, Data.of(self.features(X), y))
 
 
-def log_likelihood(w: Array, Phi: Array, y: Array) -> Array:
-    """log p(y | w, X) = Σₙ yₙ log σ(fₙ) + (1 − yₙ) log σ(−fₙ), with fₙ = wᵀφ(xₙ)."""
-    f = Phi @ w
-    return jnp.sum(y * jax.nn.log_sigmoid(f) + (1 - y) * jax.nn.log_sigmoid(-f))
+# Compiled code is handed Φ, so it has no use for the feature map.
+jax.tree_util.register_pytree_node(
+    Model, lambda model: ((model.prior, model.likelihood), None), lambda none, parts: Model(none, *parts)
+)
 
 
-def log_joint(w: Array, Phi: Array, y: Array, prior_sd: ArrayLike) -> Array:
-    """log p(y, w | X): the log posterior, but for the constant log p(y | X)."""
-    return log_likelihood(w, Phi, y) + log_prior(w, prior_sd)
+@pytree
+class Problem:
+    """A model and its training data: what a method is given."""
+
+    model: Model
+    data: Data
+
+    @property
+    def size(self) -> int:
+        return self.model.size
+
+    def log_joint(self, w: Array) -> Array:
+        return self.model.log_joint(w, self.data)
+
+    # For NumPy arrays
+
+    @cached_property
+    def gradient_work(self) -> float:
+        return self.data.gradient_work(self.size)
+
+    def log_joint_at(self, W: Floats) -> Floats:
+        """log p(y, w | X) for each row of W."""
+        return self._at(W)[0]
+
+    def log_likelihood_at(self, W: Floats) -> Floats:
+        """log p(y | w, X) for each row of W."""
+        return np.subtract(*self._at(W))
+
+    def pointwise(self, W: Floats) -> Floats:
+        """log p(yₙ | wₛ, xₙ), with a row for each wₛ and a column for each point."""
+        (Phi, y), likelihood = self.data.rows(), self.model.likelihood
+        return likelihood.pointwise(likelihood.scores(W, Phi), y)
+
+    def _at(self, W: Floats) -> Floats:
+        values = in_chunks(_joint_and_prior, (W,), self, work=self.gradient_work)
+        return refuse_nan(values, self.model.prior, self.model.likelihood)
 
 
-def likelihood_curvature(w: Array, Phi: Array) -> Array:
-    """−∇² log p(y | w, X) = Σₙ σ(fₙ) σ(−fₙ) φ(xₙ) φ(xₙ)ᵀ, whatever the labels are."""
-    f = Phi @ w
-    return (Phi.T * jax.nn.sigmoid(f) * jax.nn.sigmoid(-f)) @ Phi
+@jax.jit
+def _joint_and_prior(W: Array, problem: Problem) -> Array:
+    return jnp.stack([problem.log_joint(W), problem.model.prior.log_prob(W)])

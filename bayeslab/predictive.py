@@ -1,21 +1,27 @@
-"""Predictions: the average of P(y★ = 1 | x★, w) = σ(wᵀφ★) over a posterior.
+"""Predictions: the average of P(y★ = 1 | x★, w) over a posterior.
 
-Every method ends in one of two kinds of posterior. MAP, Laplace and VI give a `Gaussian` (MAP's has no
-width). MCMC and the exact grid give `Particles`: values of w, each with a share of the mass.
+With the softmax likelihood, every result has a last axis with an entry for each class.
 """
 
-from functools import lru_cache
-from typing import NamedTuple
+from functools import cache, partial
+from typing import Any
 
 import jax
 import jax.numpy as jnp
 import numpy as np
-from jax import Array, lax
-from scipy.special import expit, log_expit, logsumexp
+from jax import Array
+from scipy.special import log_expit, logsumexp
 
+from bayeslab._fast.meter import spend
+from bayeslab._fast.padding import in_chunks, sum_over_particles
 from bayeslab.arrays import Floats
-from bayeslab.compiled import CHUNK, in_chunks, padded
-from bayeslab.expectations import log_mean_sigmoid, mean_sigmoid, mean_slope, out_of_the_tail
+from bayeslab.custom import refuse_nan
+from bayeslab.likelihoods import Likelihood, Softmax
+from bayeslab.posterior import Gaussian, Particles, Posterior
+
+_SOFTMAX_PARTICLES = 4096  # They stand in for a Gaussian, whose K scores vary together.
+_FEW_POINTS = 64  # So few are quicker in NumPy.
+_TINY = 1e-280
 
 
 @jax.jit
@@ -24,133 +30,94 @@ def probit_predictive(mean: Array, variance: Array) -> Array:
     return jax.nn.sigmoid(mean / jnp.sqrt(1 + jnp.pi / 8 * variance))
 
 
-@jax.jit
-def gaussian_moments(m: Array, s: Array) -> Array:
-    """The mean p and the variance of σ(f) for f ~ N(m, s²). Since σ² = σ − σ′, that is p(1 − p) − E[σ′]."""
-    nearer, log_factor = out_of_the_tail(-jnp.abs(m), s)
-    lesser = jnp.exp(log_factor) * mean_sigmoid(nearer, s)
-    variance = jnp.clip(lesser * (1 - lesser) - mean_slope(m, s), 0, s**2 / 16)  # No slope of σ is above ¼.
-    return jnp.stack([0.5 * (m == 0) + (m < 0) * lesser + (m > 0) * (1 - lesser), variance])
+def probit(q: Gaussian, Phi: Floats) -> Floats:
+    """The lecture's approximation, which is for the logistic likelihood."""
+    m, s = q.latent(Phi)
+    return in_chunks(probit_predictive, (m, s**2))
 
 
-@jax.jit
-def gaussian_log_odds(m: Array, s: Array) -> Array:
-    """log p − log(1 − p) for p = E[σ(f)]."""
-    lesser = log_mean_sigmoid(-jnp.abs(m), s)
-    return jnp.sign(m) * (jnp.log1p(-jnp.exp(lesser)) - lesser)
+def particle_sums(likelihood: Likelihood, W: Array, mass: Array, Phi: Array, y: Array) -> Array:
+    """Σₛ massₛ pₛ and Σₛ massₛ pₛ², where pₛ = P(y | x★, wₛ)."""
+    f = likelihood.scores(W, Phi)
+    p = jax.nn.softmax(f.mT, axis=1) if isinstance(likelihood, Softmax) else likelihood.prob(f, y)
+    return jnp.stack([jnp.tensordot(mass, p, 1), jnp.tensordot(mass, p**2, 1)])
 
 
-@jax.jit
-def particle_sums(Phi: Array, W: Array, mass: Array, count: Array) -> Array:
-    """Σₛ massₛ σ(fₛ) and Σₛ massₛ σ(fₛ)² with fₛ = wₛᵀφ, over the first `count` rows of W."""
-    columns = Phi.T
-
-    def add_eight(i: Array, sums: Array) -> Array:
-        w, share = (lax.dynamic_slice_in_dim(part, 8 * i, 8) for part in (W, mass))
-        p = 1 / (1 + jnp.exp(-(w @ columns)))
-        return sums + jnp.stack([share @ p, share @ p**2])
-
-    return lax.fori_loop(0, (count + 7) // 8, add_eight, jnp.zeros((2, len(Phi))))
+@cache
+def _compiled(likelihood: Likelihood) -> tuple[Any, ...]:
+    gaussian = likelihood.gaussian_moments, likelihood.gaussian_log_odds
+    return *map(jax.jit, gaussian), partial(particle_sums, likelihood)
 
 
-@lru_cache(maxsize=64)
-def _little_noise(count: int, size: int, seed: int) -> Floats:
-    return np.random.RandomState(seed).normal(size=(count, size))
+def _over_particles(particles: Particles, Phi: Floats, likelihood: Likelihood) -> Floats:
+    (W, mass), ones = particles, np.ones(len(Phi))
+    if len(Phi) > _FEW_POINTS:
+        return np.moveaxis(sum_over_particles(_compiled(likelihood)[2], W, mass, Phi, ones), -1, 1)
+    p = likelihood.probability(likelihood.scores(W, Phi))
+    spend(W.size * len(Phi))
+    return np.stack([np.tensordot(mass, p, 1), np.tensordot(mass, p**2, 1)])
 
 
-def _noise(count: int, size: int, seed: int) -> Floats:
-    """Standard normal numbers. An animation asks for the same few at every frame, and seeding is slow."""
-    return (_little_noise if count * size <= 1000 else _little_noise.__wrapped__)(count, size, seed)
+def _is_point(posterior: Posterior) -> bool:
+    return isinstance(posterior, Gaussian) and not posterior.L.any()
 
 
-class Gaussian(NamedTuple):
-    """N(w | mean, LLᵀ)."""
-
-    mean: Floats
-    L: Floats
-
-    @property
-    def cov(self) -> Floats:
-        return self.L @ self.L.T
-
-    def latent(self, Phi: Floats) -> tuple[Floats, Floats]:
-        """f★ = wᵀφ★ is Gaussian too: its mean μᵀφ★ and its sd √(φ★ᵀΣφ★)."""
-        return Phi @ self.mean, np.linalg.norm(Phi @ self.L, axis=1)
-
-    def moments(self, Phi: Floats) -> Floats:
-        """The mean and the variance of P(y★ = 1 | x★, w), by quadrature."""
-        if not self.L.any():
-            return np.stack([expit(Phi @ self.mean), np.zeros(len(Phi))])
-        return in_chunks(gaussian_moments, self.latent(Phi))
-
-    def probit(self, Phi: Floats) -> Floats:
-        m, s = self.latent(Phi)
-        return in_chunks(probit_predictive, (m, s**2))
-
-    def log_odds(self, Phi: Floats) -> Floats:
-        return in_chunks(gaussian_log_odds, self.latent(Phi)) if self.L.any() else Phi @ self.mean
-
-    def sample(self, count: int, seed: int) -> Floats:
-        """w = μ + Lε with ε ~ N(0, I). One seed gives the same ε, so draws glide as a slider moves."""
-        return self.mean + _noise(count, len(self.mean), seed % 2**32) @ self.L.T
+def _in_form_for(likelihood: Likelihood, posterior: Posterior) -> Posterior:
+    many = isinstance(likelihood, Softmax)
+    return posterior.particles(_SOFTMAX_PARTICLES) if many and isinstance(posterior, Gaussian) else posterior
 
 
-class Particles(NamedTuple):
-    """Σₛ massₛ δ(w − Wₛ), with masses that add up to one."""
-
-    W: Floats
-    mass: Floats
-
-    @classmethod
-    def equal(cls, W: Floats) -> "Particles":
-        return cls(W, np.full(len(W), 1 / len(W)))
-
-    @property
-    def mean(self) -> Floats:
-        return self.mass @ self.W
-
-    @property
-    def cov(self) -> Floats:
-        centred = self.W - self.mean
-        return (centred.T * self.mass) @ centred
-
-    def _sums(self, Phi: Floats) -> Floats:
-        if len(Phi) <= CHUNK // 16:  # Too few points to be worth padding.
-            p = expit(self.W @ Phi.T)
-            return np.stack([self.mass @ p, self.mass @ p**2])
-        total = np.zeros((2, len(Phi)))
-        for i in range(0, len(self.W), 4 * CHUNK):
-            W, mass = self.W[i : i + 4 * CHUNK], self.mass[i : i + 4 * CHUNK]
-            batch = padded(W, 4 * CHUNK), padded(mass, 4 * CHUNK), np.int64(len(W))
-            total += in_chunks(particle_sums, (Phi,), *batch)
-        return total
-
-    def moments(self, Phi: Floats) -> Floats:
-        """The mean and the variance of P(y★ = 1 | x★, w): weighted averages over the particles."""
-        p, square = np.minimum(self._sums(Phi), 1)
-        return np.stack([p, np.maximum(square - p**2, 0)])
-
-    def log_odds(self, Phi: Floats) -> Floats:
-        """log p − log(1 − p), from the probability of the less likely class, which keeps its digits."""
-        side = np.where(Phi @ self.mean > 0, 1.0, -1.0)
-        against = -side[:, None] * Phi
-        lesser = self._sums(against)[0]
-        log_lesser = np.log(np.maximum(lesser, 1e-280))
-        for row in np.flatnonzero(lesser < 1e-280):  # The sum underflowed: do it again in log space.
-            log_lesser[row] = logsumexp(log_expit(self.W @ against[row]), b=self.mass)
-        return side * (np.log1p(-lesser) - log_lesser)
-
-    def sample(self, count: int, seed: int) -> Floats:
-        """Particles picked in proportion to their mass."""
-        picks = np.searchsorted(
-            np.cumsum(self.mass), np.random.RandomState(seed % 2**32).random_sample(count)
-        )
-        return self.W[np.minimum(picks, len(self.W) - 1)]
+def moments(posterior: Posterior, Phi: Floats, likelihood: Likelihood) -> Floats:
+    """The mean and the variance of P(y★ = 1 | x★, w) over the weights, for each row of Φ."""
+    if _is_point(posterior):
+        p = likelihood.probability(likelihood.scores(posterior.mean, Phi))
+        found = np.stack([p, np.zeros_like(p)])
+    elif isinstance(posterior := _in_form_for(likelihood, posterior), Gaussian):
+        found = in_chunks(_compiled(likelihood)[0], posterior.latent(Phi), work=3 * likelihood.nodes)
+    else:
+        p, square = np.minimum(_over_particles(posterior, Phi, likelihood), 1)
+        found = np.stack([p, np.maximum(square - p**2, 0)])
+    return refuse_nan(found, likelihood)
 
 
-Posterior = Gaussian | Particles
+def log_odds(posterior: Posterior, Phi: Floats, likelihood: Likelihood) -> Floats:
+    """log p − log(1 − p) for the mean p, or for softmax log pₖ. It stays exact where p rounds to 0 or 1."""
+    if _is_point(posterior):
+        found = likelihood.logits(likelihood.scores(posterior.mean, Phi))
+    elif isinstance(posterior := _in_form_for(likelihood, posterior), Gaussian):
+        found = in_chunks(_compiled(likelihood)[1], posterior.latent(Phi), work=3 * likelihood.nodes)
+    elif isinstance(likelihood, Softmax):
+        found = _log_probabilities(posterior, Phi, likelihood)
+    else:
+        found = _particle_log_odds(posterior, Phi, likelihood)
+    return refuse_nan(found, likelihood)
 
 
-def monte_carlo_predictive(posterior: Posterior, Phi: Floats, samples: int, seed: int) -> Floats:
-    """P(y★ = 1) ≈ (1/S) Σₛ σ(wₛᵀφ★), with S draws wₛ from the posterior."""
-    return Particles.equal(posterior.sample(samples, seed)).moments(Phi)[0]
+def _particle_log_odds(particles: Particles, Phi: Floats, likelihood: Likelihood) -> Floats:
+    """From the probability of the less likely class. Where that underflows, it is summed again in logs."""
+    (W, mass), side = particles, np.where(likelihood.logits(Phi @ particles.mean) > 0, 1.0, -1.0)
+    lesser = np.zeros(len(Phi))
+    if len(Phi) > _FEW_POINTS:
+        lesser = sum_over_particles(_compiled(likelihood)[2], W, mass, Phi, (1 - side) / 2)[0]
+    log_lesser = np.log(np.maximum(lesser, _TINY))
+    for row in np.flatnonzero(lesser < _TINY):
+        log_lesser[row] = logsumexp(log_expit(-side[row] * likelihood.logits(W @ Phi[row])), b=mass)
+        spend(10 * W.size)
+    return side * (np.log1p(-np.exp(log_lesser)) - log_lesser)
+
+
+def _log_probabilities(particles: Particles, Phi: Floats, likelihood: Softmax) -> Floats:
+    p = _over_particles(particles, Phi, likelihood)[0]
+    log_p = np.log(np.maximum(p, _TINY))
+    for row in np.flatnonzero(p.min(axis=1) < _TINY):
+        each = likelihood.logits(likelihood.scores(particles.W, Phi[[row]])[:, 0])
+        log_p[row] = logsumexp(each, axis=0, b=particles.mass[:, None])
+        spend(10 * particles.W.size)
+    return log_p
+
+
+def monte_carlo_predictive(
+    posterior: Posterior, Phi: Floats, likelihood: Likelihood, samples: int, seed: int
+) -> Floats:
+    """P(y★ = 1) ≈ (1/S) Σₛ P(y★ = 1 | x★, wₛ), with S draws wₛ from the posterior."""
+    return moments(Particles.equal(posterior.sample(samples, seed)), Phi, likelihood)[0]

@@ -7,10 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from bayeslab import predictive
 from bayeslab.arrays import Floats, as_choice, as_count, as_finite
 from bayeslab.errors import InputError
 from bayeslab.features import Features
-from bayeslab.predictive import Gaussian, Posterior, monte_carlo_predictive
+from bayeslab.likelihoods import Likelihood, Logistic
+from bayeslab.model import Problem
+from bayeslab.posterior import Gaussian, Posterior
 
 RULES = ("quadrature", "probit", "mc")
 
@@ -34,13 +37,22 @@ class Fit:
     """A posterior over the weights, exact or approximate, and the predictions that follow from it."""
 
     method: str
-    features: Features = field(repr=False)
+    problem: Problem = field(repr=False)
     posterior: Posterior = field(repr=False)
     warnings: list[str]
     log_evidence: float | None = None
     elbo: float | None = None
     draws: Floats | None = field(default=None, repr=False)
     details: Any = field(default=None, repr=False)  # The method's own record: a Path, a History or Chains.
+    work: float = field(default=0.0, repr=False)  # In the meter's unit.
+
+    @property
+    def features(self) -> Features:
+        return self.problem.model.features
+
+    @property
+    def likelihood(self) -> Likelihood:
+        return self.problem.model.likelihood
 
     @cached_property
     def mean(self) -> Floats:
@@ -70,16 +82,20 @@ class Fit:
         if rule == "probit":
             if not isinstance(self.posterior, Gaussian):
                 raise InputError(f'rule="probit" needs a Gaussian fit, and "{self.method}" is not one.')
-            return self.posterior.probit(self._phi(X))
+            if not isinstance(self.likelihood, Logistic):
+                raise InputError('rule="probit" approximates the logistic likelihood, and no other.')
+            return predictive.probit(self.posterior, self._phi(X))
         if rule == "mc":
             samples, seed = as_count(samples, "samples", most=10_000_000), as_count(seed, "seed", least=0)
-            return monte_carlo_predictive(self.posterior, self._phi(X), samples, seed)
-        return self.posterior.moments(self._phi(X))[0]
+            return predictive.monte_carlo_predictive(
+                self.posterior, self._phi(X), self.likelihood, samples, seed
+            )
+        return predictive.moments(self.posterior, self._phi(X), self.likelihood)[0]
 
     def predict_var(self, X: ArrayLike) -> Floats:
         """The variance of P(y = 1 | x, w) over the weights, for each row of X."""
-        return self.posterior.moments(self._phi(X))[1]
+        return predictive.moments(self.posterior, self._phi(X), self.likelihood)[1]
 
     def predict_logits(self, X: ArrayLike) -> Floats:
         """The log odds of `predict`. They stay exact where the probability rounds to 0 or 1."""
-        return self.posterior.log_odds(self._phi(X))
+        return predictive.log_odds(self.posterior, self._phi(X), self.likelihood)

@@ -10,8 +10,8 @@ def main() -> None:
     process.tune()
     import jax
 
+    from bayeslab.app import lab
     from bayeslab.app.boards import drawing
-    from bayeslab.fitting import Model
 
     with open("events", "ab", buffering=0) as events:
 
@@ -27,7 +27,7 @@ def main() -> None:
                 events.write(b"compile\n")
 
         drawing.serialise = counted(b"board\n", drawing.serialise)
-        Model.fit = counted(b"fit\n", Model.fit)
+        lab.run = counted(b"fit\n", lab.run)
         jax.monitoring.register_event_duration_secs_listener(timed)
         cli.main()
 

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from bayeslab import model
 from bayeslab.app.analysis.densities import SHARES, ellipse, marginal
 from bayeslab.app.analysis.predictions import probability_histogram
 from bayeslab.app.figures import palette
@@ -12,8 +11,11 @@ from bayeslab.app.figures.weight_space import WeightSpace, outlines
 from bayeslab.app.lab import Lab
 from bayeslab.app.page import TRENDS, Answer, Question, Shown, View, count, show, trend
 from bayeslab.arrays import Floats
+from bayeslab.fitting import run
 from bayeslab.inference import exact
-from bayeslab.predictive import Posterior
+from bayeslab.model import Model
+from bayeslab.posterior import Posterior
+from bayeslab.priors import Normal, Prior
 
 from . import notation
 from .pictures import Pictures
@@ -23,11 +25,16 @@ _FRAMES = 24
 
 def _sure_share(lab: Lab) -> float:
     """The prior mass for which P(y★ = 1) is below 0.05 or above 0.95."""
-    return float(1 - probability_histogram(lab.prior, lab.features(lab.query)[0], np.array([0.05, 0.95]))[0])
+    return float(
+        1
+        - probability_histogram(
+            lab.prior, lab.features(lab.query)[0], np.array([0.05, 0.95]), lab.likelihood
+        )[0]
+    )
 
 
 def prior(lab: Lab) -> Shown:
-    draw, W = Pictures(lab), lab.prior.sample(len(palette.SERIES), lab.settings.seed)
+    draw, W = Pictures(lab), lab.model.prior.sample(len(palette.SERIES), lab.settings.seed)
     space = WeightSpace(lab.weight_names, lab.pair, None, "", lab.prior, draw.hold)
     traces = [space.gaussian(lab.prior, palette.GREY, "Prior: 50, 90, 99%")]
     traces += [marks(space.of(w), colour, size=13) for w, colour in zip(W, palette.SERIES, strict=True)]
@@ -49,12 +56,12 @@ def prior(lab: Lab) -> Shown:
 
 
 def product(lab: Lab) -> Shown:
-    space, mode, sd = Pictures(lab).weights, lab.model.laplace.q.mean, lab.settings.prior_sd
+    space, mode = Pictures(lab).weights, lab.laplace.q.mean
     box = space.box(ellipse(lab.prior, lab.pair, SHARES[0]))
     x, y = (np.linspace(*span, 64) for span in box)
     W = np.tile(mode, (len(x) * len(y), 1))
     W[:, list(lab.pair)] = np.stack(np.meshgrid(x, y), axis=-1).reshape(-1, 2)
-    log_prior, log_likelihood = -0.5 * np.sum(W**2, axis=1) / sd**2, lab.log_likelihood_at(W)
+    log_prior, log_likelihood = lab.model.prior.log_prob_at(W), lab.problem.log_likelihood_at(W)
     panels = []
     parts = {"Prior": log_prior, "× Likelihood": log_likelihood, "∝ Posterior": log_prior + log_likelihood}
     for title, logs in parts.items():
@@ -80,9 +87,10 @@ def _after(lab: Lab, space: WeightSpace, seen: int) -> tuple[Posterior, Floats]:
         return lab.prior, space.rings(lab.prior)
     part = lab.first(seen)
     if lab.size > exact.MOST_WEIGHTS:
-        return part.laplace.q, space.rings(part.laplace.q)
-    fit = part.fit("exact", resolution="quick")
-    density = marginal(part.problem, fit.mean, fit.cov, lab.pair)
+        q = run(part, "laplace").gaussian
+        return q, space.rings(q)
+    fit = run(part, "exact", resolution="quick")
+    density = marginal(part, fit.mean, fit.cov, lab.pair)
     return fit.posterior, joined(outlines(density))
 
 
@@ -133,13 +141,22 @@ QUESTION = Question(
 _PRIOR = r"p(\w) = \mathcal{N}(\w \mid \boldsymbol{0}, \sigma^2 \boldsymbol{I})"
 _UPDATE = r"p(\w \mid \y_{1:n}) \propto p(\y_n \mid \w, \x_n)\, p(\w \mid \y_{1:n-1})"
 VIEWS = (
-    View("prior", "Prior", prior, formula=(_PRIOR,), code=(model.log_prior,)),
+    View(
+        "prior",
+        "Prior",
+        prior,
+        formula=(_PRIOR,),
+        code=(
+            Prior.log_prob,
+            Normal.standard,
+        ),
+    ),
     View(
         "bayes",
         "Bayes' rule",
         product,
         formula=(notation.POSTERIOR,),
-        code=(model.log_joint, exact.integrate),
+        code=(Model.log_joint, exact.integrate),
     ),
     View(
         "arrive",

@@ -120,7 +120,7 @@ def chains(lab: Lab) -> Shown:
 
 def moves(lab: Lab) -> Shown:
     draw, fit, sampler = Pictures(lab), chain_fit(lab), lab.settings.sampler
-    space, proposals = draw.weights, mcmc.proposals(fit.details, 0, _MOVES)
+    space, proposals = draw.weights, [move[:2] for move in mcmc.proposals(fit.details, 0, _MOVES)]
     taken, none = np.array([accepted for _, accepted in proposals]), np.empty((0, 2))
     visited = np.array(
         [proposals[0][0][0], *(route[-1] if accepted else route[0] for route, accepted in proposals)]

@@ -23,7 +23,7 @@ from bayeslab.app.page import Answer, Page, Question, Shown, View, show, small
 from bayeslab.app.takeaway.script import say, script, star_lines, star_numbers, tuned_call
 from bayeslab.evaluation import scores
 from bayeslab.inference import exact
-from bayeslab.predictive import Gaussian
+from bayeslab.posterior import Gaussian
 
 from . import notation
 from .pictures import Pictures
@@ -102,7 +102,10 @@ def _errors(lab: Lab) -> dict[str, np.ndarray]:
 
     def compute() -> list[np.ndarray]:
         Phi = Pictures(lab).data.Phi
-        p = [thinned(lab.tuned(name).posterior, 4000).moments(Phi)[0] for name in ("exact", *APPROXIMATIONS)]
+        p = [
+            lab.moments(thinned(lab.tuned(name).posterior, 4000), Phi)[0]
+            for name in ("exact", *APPROXIMATIONS)
+        ]
         return [each - p[0] for each in p[1:]]
 
     return dict(zip(APPROXIMATIONS, lab.remember("errors", compute), strict=True))
@@ -197,7 +200,7 @@ def uncertainty(lab: Lab) -> Shown:
     draw, name = Pictures(lab), "exact" if lab.has_truth else "mcmc"
     posterior = lab.tuned(name).posterior
     doubt, noise = split_uncertainty(*draw.moments(posterior))
-    at_star = [float(part[0]) for part in split_uncertainty(*posterior.moments(draw.phi_star))]
+    at_star = [float(part[0]) for part in split_uncertainty(*lab.moments(posterior, draw.phi_star))]
     parts = {
         "All the uncertainty": (doubt + noise, sum(at_star)),
         "= what more data would remove": (doubt, at_star[0]),

@@ -17,7 +17,7 @@ from bayeslab.app.figures.spec import (
 from bayeslab.app.lab import Lab
 from bayeslab.app.page import Shown, show
 from bayeslab.inference import elbo
-from bayeslab.predictive import Gaussian
+from bayeslab.posterior import Gaussian
 from bayeslab.result import Fit
 
 from .pictures import Pictures
@@ -60,7 +60,7 @@ def climb(lab: Lab) -> Shown:
         draws = np.array([q.sample(8 if lab.size <= 3 else 3, lab.settings.seed) for q in qs])
         lines = draw.data.moving_boundaries(draws)
         boundaries.append(changing(lines, colour, width=1.2, opacity=0.7))
-        likelihood, kl = np.array([elbo.elbo_terms(*q, lab.model.problem) for q in qs]).T
+        likelihood, kl = np.array([elbo.elbo_terms(q, lab.problem) for q in qs]).T
         curves += [
             growing(line(x, _squeezed(likelihood - kl), colour, width=3), ends),
             growing(line(x, _squeezed(likelihood), colour, width=1.5, dash="dot"), ends),

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import logit
 
-from bayeslab import model, predictive
+from bayeslab import predictive
 from bayeslab.app.analysis.approximations import skew_direction, slice_through_mode
 from bayeslab.app.analysis.densities import completion
 from bayeslab.app.figures import palette
@@ -11,8 +11,8 @@ from bayeslab.app.figures.spec import area, axis, figure, line, marks, path
 from bayeslab.app.lab import Lab
 from bayeslab.app.page import Answer, Page, Question, Shown, View, show
 from bayeslab.app.takeaway.script import say, script, star_lines, star_numbers, tuned_call
-from bayeslab.inference.laplace import laplace
-from bayeslab.inference.map import hessian
+from bayeslab.inference.laplace import laplace_at
+from bayeslab.inference.newton import derivatives
 
 from . import notation, probit
 from .pictures import Pictures, handle, placing, plus_minus
@@ -22,7 +22,7 @@ _LEVELS = np.array([0.1, 0.25, 0.75, 0.9])
 
 
 def posterior(lab: Lab) -> Shown:
-    draw, fit, q, s = Pictures(lab), lab.tuned("laplace"), lab.model.laplace.q, lab.settings
+    draw, fit, q, s = Pictures(lab), lab.tuned("laplace"), lab.laplace.q, lab.settings
     space, W, others = draw.weights, q.sample(30, s.seed), completion(q, lab.pair)
     usual = space.of(q.mean + 1.2 * q.L[:, lab.pair[1]])[0]
     picked = usual if s.pick_x is None or s.pick_y is None else np.array([s.pick_x, s.pick_y])
@@ -72,7 +72,7 @@ def posterior(lab: Lab) -> Shown:
 
 
 def predictions(lab: Lab) -> Shown:
-    draw, point, q = Pictures(lab), lab.tuned("map").posterior, lab.model.laplace.q
+    draw, point, q = Pictures(lab), lab.tuned("map").posterior, lab.laplace.q
     panels = [
         draw.surface("map", point),
         draw.surface("laplace", q, named=False),
@@ -91,13 +91,13 @@ def predictions(lab: Lab) -> Shown:
 def _beyond_the_mode(lab: Lab) -> float:
     """The share of the slice's mass that lies on the far side of the mode from the origin."""
     t = np.linspace(-20, 20, 800)
-    height = np.exp(slice_through_mode(lab.model.laplace.q, lab.model.problem, t)[0])
+    height = np.exp(slice_through_mode(lab.laplace.q, lab.problem, t)[0])
     return float(height[t > 0].sum() / height.sum())
 
 
 def skew(lab: Lab) -> Shown:
-    space, q, t = Pictures(lab).weights, lab.model.laplace.q, np.linspace(-4, 6, 161)
-    truth, parabola = slice_through_mode(q, lab.model.problem, t)
+    space, q, t = Pictures(lab).weights, lab.laplace.q, np.linspace(-4, 6, 161)
+    truth, parabola = slice_through_mode(q, lab.problem, t)
     cut = path(
         space.of(q.mean + t[[0, -1], None] * skew_direction(q)), palette.PICK, "the slice", dash="dash"
     )
@@ -122,8 +122,11 @@ def skew(lab: Lab) -> Shown:
 
 
 def contours(lab: Lab) -> Shown:
-    draw, q, panels = Pictures(lab), lab.model.laplace.q, []
-    for name, f in (("map", draw.data.Phi @ q.mean), ("laplace", q.log_odds(draw.data.Phi))):
+    draw, q, panels = Pictures(lab), lab.laplace.q, []
+    for name, f in (
+        ("map", draw.data.Phi @ q.mean),
+        ("laplace", predictive.log_odds(q, draw.data.Phi, lab.likelihood)),
+    ):
         colour = palette.METHODS[name]
         traces = [
             *draw.points(named=False),
@@ -184,7 +187,7 @@ _Q = (
     r"q(\w) = \mathcal{N}(\w \mid \w_{\text{MAP}}, \boldsymbol{H}^{-1})",
     r"\boldsymbol{H} = -\nabla^2 \log p(\w \mid \yy, \X) \big|_{\w_{\text{MAP}}}",
 )
-_CODE = laplace, hessian, model.likelihood_curvature
+_CODE = laplace_at, derivatives
 PAGE = Page(
     "laplace",
     "Laplace",

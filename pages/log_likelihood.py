@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from bayeslab.app.analysis.predictions import pointwise_log_likelihood
 from bayeslab.app.figures import palette
 from bayeslab.app.figures.densities import histogram_curve
 from bayeslab.app.figures.spec import area, around, axis, dots, figure, guide, line, path, table
@@ -17,7 +16,7 @@ RIGHT, WRONG = palette.METHODS["laplace"], palette.METHODS["map"]
 def _logs(lab: Lab) -> np.ndarray:
     """log p(yᵢ | wₛ, xᵢ), with a row for each draw and a column for each test point."""
     W = lab.tuned("mcmc").posterior.sample(_DRAWS, lab.settings.seed)
-    return pointwise_log_likelihood(W, lab.features(lab.data.test.X), lab.data.test.y)
+    return lab.likelihood.pointwise(W @ lab.features(lab.data.test.X).T, lab.data.test.y)
 
 
 def _warnings(lab: Lab) -> list[str]:

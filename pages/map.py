@@ -1,9 +1,7 @@
 """The MAP page: finding the posterior's mode, and what one point estimate gets wrong."""
 
 import numpy as np
-from scipy.special import expit
 
-from bayeslab import model
 from bayeslab.app.controls import Choice, Control, Ladder, Slider
 from bayeslab.app.figures import palette
 from bayeslab.app.figures.spec import (
@@ -22,10 +20,14 @@ from bayeslab.app.figures.spec import (
 from bayeslab.app.lab import Lab
 from bayeslab.app.page import Answer, Page, Question, Shown, View, count, show, small
 from bayeslab.app.takeaway.script import fit_call, say, script, star_lines, star_numbers, tuned_call
-from bayeslab.compiled import make_problem
 from bayeslab.data.generators import Points
 from bayeslab.errors import InputError
+from bayeslab.fitting import make_model
 from bayeslab.inference import map as optimisers
+from bayeslab.inference import newton
+from bayeslab.likelihoods import Logistic
+from bayeslab.model import Model
+from bayeslab.priors import Normal, Prior
 
 from .pictures import Pictures, handle, placing
 
@@ -35,7 +37,7 @@ _RUNAWAY_STEPS = 16
 
 def descent(lab: Lab) -> Shown:
     draw, fit = Pictures(lab), lab.fit("map", **lab.optimiser_options())
-    space, (W, loss, outcome), best = draw.weights, fit.details, lab.model.laplace.path
+    space, (W, loss, outcome), best = draw.weights, fit.details, lab.laplace.path
     steps, trail = frame_steps(len(W) - 1), space.of(W)
     ends = [step + 1 for step in steps]
     traces = [
@@ -70,7 +72,7 @@ def descent(lab: Lab) -> Shown:
         "Data space", traces, "The decision boundary and probability surface at each step."
     )
 
-    excess, limit = float(loss[-1] - best.loss[-1]), optimisers.largest_stable_rate(lab.model.problem)
+    excess, limit = float(loss[-1] - best.loss[-1]), optimisers.largest_stable_rate(lab.problem)
     arrived = int(np.argmax(loss - best.loss[-1] < 0.01))
     caption = "**Press play** to watch the boundary follow the weights. " + (
         f"The loss is within 0.01 of its minimum after **{count(arrived, 'step')}**."
@@ -108,11 +110,12 @@ def runaway(lab: Lab) -> Shown:
             "No boundary of this model puts any point on the right side. Add points, or turn on the "
             "intercept."
         )
-    free, held = (make_problem(Phi[kept], y[kept], sd) for sd in (np.inf, lab.settings.prior_sd))
-    W = optimisers.newton(free, steps=_RUNAWAY_STEPS).weights
+    no_prior = make_model(lab.features, prior_sd=np.inf, likelihood=lab.settings.likelihood)
+    free, held = (model.given(X[kept], y[kept]) for model in (no_prior, lab.model))
+    W = newton.newton(free, steps=_RUNAWAY_STEPS).weights
     if len(W) <= _RUNAWAY_STEPS:  # With fewer points than weights, Newton's method has no Hessian to invert.
         W = optimisers.gradient_descent(free, np.zeros(lab.size), None, _RUNAWAY_STEPS).weights
-    V = optimisers.newton(held).weights.take(range(len(W)), axis=0, mode="clip")
+    V = newton.newton(held).weights.take(range(len(W)), axis=0, mode="clip")
     steps, lengths = np.arange(len(W)), [np.linalg.norm(each, axis=1) for each in (W, V)]
     traces = []
     for length, colour, name in zip(
@@ -165,7 +168,7 @@ def far(lab: Lab) -> Shown:
     ray, point, bayes = _along_ray(lab, t), lab.tuned("map"), lab.tuned(name)
     plug_in, averaged = point.predict(ray), bayes.predict(ray)
     traces = [
-        *draw.data.probability(expit(draw.data.Phi @ point.mean), COLOUR, None),
+        *draw.data.probability(lab.likelihood.probability(draw.data.Phi @ point.mean), COLOUR, None),
         path(ray[[0, -1]], palette.INK, width=1.5, dash="dash"),
     ]
     inputs = draw.with_star(
@@ -200,7 +203,7 @@ def far(lab: Lab) -> Shown:
 def _tenfold_rate(lab: Lab) -> Answer:
     rate = 10 * lab.settings.rate
     outcome = lab.fit("map", **lab.but(optimiser="gradient", rate=rate).optimiser_options()).details.outcome
-    limit = optimisers.largest_stable_rate(lab.model.problem)
+    limit = optimisers.largest_stable_rate(lab.problem)
     why = (
         f"η would be {rate:.3g}. Steps overshoot for good above 2/λ = {small(limit)}, where λ is the "
         "largest curvature at the mode."
@@ -211,9 +214,7 @@ def _tenfold_rate(lab: Lab) -> Answer:
 def _race(lab: Lab) -> Answer:
     gradient = lab.fit("map", **lab.but(optimiser="gradient").optimiser_options()).details.loss
     newton = lab.fit("map", **lab.but(optimiser="newton").optimiser_options()).details.loss
-    left = [
-        max(loss[min(5, len(loss) - 1)] - lab.model.laplace.path.loss[-1], 0) for loss in (gradient, newton)
-    ]
+    left = [max(loss[min(5, len(loss) - 1)] - lab.laplace.path.loss[-1], 0) for loss in (gradient, newton)]
     why = (
         f"Gradient descent is {small(left[0])} above the minimum, and Newton {small(left[1])}. Newton's "
         "method uses the curvature to choose the direction and length of each step, at the price of a D × "
@@ -267,17 +268,23 @@ PAGE = Page(
                 r"\text{Newton: } \w \gets \w - \boldsymbol{H}^{-1} \nabla \mathcal{U}(\w)",
             ),
             "The slide adds η∇U. Since U is the negative log posterior, the step subtracts it.",
-            (optimisers.gradient_step, optimisers.loss_and_gradient, optimisers.newton_step),
+            (optimisers.gradient_step, newton.loss_and_gradient, newton.newton_step),
         ),
-        View("surface", "Predictions", surface, formula=(_PLUG_IN,), code=(optimisers.newton,)),
+        View("surface", "Predictions", surface, formula=(_PLUG_IN,), code=(newton.newton,)),
         View(
             "runaway",
             "Without a prior",
             runaway,
             formula=(r"\w_{\text{ML}} = \arg\max_{\w} \log p(\yy \mid \w, \X)", _U),
-            code=(model.log_likelihood, model.log_prior, optimisers.has_optimum),
+            code=(
+                Logistic.log_prob,
+                Model.log_likelihood,
+                Prior.log_prob,
+                Normal.standard,
+                newton.has_optimum,
+            ),
         ),
-        View("far", "Far from the data", far, formula=(_PLUG_IN,), code=(optimisers.newton,)),
+        View("far", "Far from the data", far, formula=(_PLUG_IN,), code=(newton.newton,)),
     ),
     (
         Question(

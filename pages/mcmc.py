@@ -19,7 +19,7 @@ from bayeslab.app.lab import Lab
 from bayeslab.app.page import TRENDS, Answer, Page, Question, Shown, View, show, trend
 from bayeslab.app.settings import SAMPLERS
 from bayeslab.app.takeaway.script import fit_call, say, script, star_lines, star_numbers
-from bayeslab.inference import diagnostics, mcmc, samplers
+from bayeslab.inference import diagnostics, hmc, mcmc, metropolis, nuts
 
 from . import notation
 from .chains import chain_fit, chain_numbers, chains, moves, verdict
@@ -149,7 +149,7 @@ _ESS = r"\text{ESS} = \frac{S}{1 + 2 \sum_{t \ge 1} \rho_t}"
 _AVERAGE = (
     r"P(\y_\star = 1 \mid \x_\star, \yy, \X) \approx \frac{1}{S} \sum_{s=1}^S \sigma(\w^{(s)\top} \x_\star)"
 )
-_STEPS = samplers.metropolis_move, samplers.hmc_move, samplers.nuts_move
+_STEPS = metropolis.metropolis_move, hmc.hmc_move, nuts.nuts_move
 CONTROLS: dict[str, Control] = {
     "sampler": Choice("Sampler", SAMPLERS, default="hmc"),
     "tuning": Choice("Tuning", {"auto": "Automatic", "hand": "By hand"}, default="auto"),
@@ -175,7 +175,7 @@ PAGE = Page(
     "MCMC",
     (
         _view("chains", "Chains", chains, (r"\w^{(s)} \sim p(\w \mid \yy, \X)", _ACCEPT), *_STEPS),
-        _view("moves", "Move by move", moves, (_WALK, _ROLL), *_STEPS[:2], samplers.leapfrog_step),
+        _view("moves", "Move by move", moves, (_WALK, _ROLL), *_STEPS[:2], hmc.leapfrog_step),
         _view(
             "diagnostics",
             "Has it converged?",
@@ -190,7 +190,7 @@ PAGE = Page(
             predictions,
             (_AVERAGE, notation.VARIANCE),
             predictive.particle_sums,
-            predictive.Particles.moments,
+            predictive.moments,
         ),
     ),
     (

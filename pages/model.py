@@ -1,10 +1,7 @@
 """The Model page: the sigmoid and the likelihood, with weights that are set by hand."""
 
 import numpy as np
-from scipy.special import expit
 
-from bayeslab import model
-from bayeslab.app.analysis.predictions import pointwise_log_likelihood
 from bayeslab.app.controls import Control, Slider
 from bayeslab.app.figures import palette
 from bayeslab.app.figures.data_space import SYMBOLS, heatmap
@@ -13,6 +10,8 @@ from bayeslab.app.lab import Lab
 from bayeslab.app.page import TRENDS, Answer, Page, Question, Shown, View, show, trend
 from bayeslab.app.takeaway.script import say, script
 from bayeslab.arrays import Floats
+from bayeslab.likelihoods import Logistic
+from bayeslab.model import Model
 
 from . import bayes_rule
 from .notation import signed
@@ -29,7 +28,7 @@ def by_hand(lab: Lab) -> Floats:
 
 
 def _log_likelihoods(lab: Lab, W: Floats) -> Floats:
-    return pointwise_log_likelihood(np.atleast_2d(W), *lab.model.problem.rows())
+    return lab.problem.pointwise(np.atleast_2d(W))
 
 
 def _sum_at_star(lab: Lab, draw: Pictures) -> tuple[float, str]:
@@ -43,8 +42,8 @@ def _sum_at_star(lab: Lab, draw: Pictures) -> tuple[float, str]:
 def sigmoid(lab: Lab) -> Shown:
     draw, w, (X, y) = Pictures(lab), by_hand(lab), lab.data.train
     f_star, written = _sum_at_star(lab, draw)
-    p, f, t = float(expit(f_star)), lab.features(X) @ w, np.linspace(-10, 10, 161)
-    traces = [guide([-10, 0, 0], [0.5, 0.5, 0]), line(t, expit(t), palette.PICK, "σ(f)")]
+    p, f, t = float(lab.likelihood.probability(f_star)), lab.features(X) @ w, np.linspace(-10, 10, 161)
+    traces = [guide([-10, 0, 0], [0.5, 0.5, 0]), line(t, lab.likelihood.probability(t), palette.PICK, "σ(f)")]
     for label, chosen in enumerate((y <= 0.5, y > 0.5)):
         at = np.clip(f[chosen], -10, 10)
         traces.append(
@@ -56,7 +55,7 @@ def sigmoid(lab: Lab) -> Shown:
         f"{show(p)}."
     )
     curve = figure("The sigmoid", traces, axis("f = wᵀx", (-10.4, 10.4)), axis("P(y=1)", (-0.06, 1.06)), alt)
-    surface = draw.data.probability(expit(draw.data.Phi @ w), palette.PICK)
+    surface = draw.data.probability(lab.likelihood.probability(draw.data.Phi @ w), palette.PICK)
     inputs = draw.with_star(
         "Data space", surface, "The probability of class 1 under the weights on the sliders."
     )
@@ -74,7 +73,7 @@ def likelihood(lab: Lab) -> Shown:
     each, total, order = np.exp(logs), float(logs.sum()), np.argsort(logs)
     sizes = (6 + 16 * (1 - each)) * (1 if len(logs) <= 200 else 0.5)
     traces = [
-        *draw.data.probability(expit(draw.data.Phi @ w), palette.PICK, None),
+        *draw.data.probability(lab.likelihood.probability(draw.data.Phi @ w), palette.PICK, None),
         *draw.data.points(train, sizes),
     ]
     inputs = draw.data.figure(
@@ -91,7 +90,7 @@ def likelihood(lab: Lab) -> Shown:
     ticks, first = np.linspace(-8, 8, 41), int(lab.settings.intercept)
     W = np.tile(w, (len(ticks) ** 2, 1))
     W[:, first : first + 2] = np.stack(np.meshgrid(ticks, ticks), axis=-1).reshape(-1, 2)
-    grid = lab.log_likelihood_at(W)
+    grid = lab.problem.log_likelihood_at(W)
     best = float(max(grid.max(), total))
     traces = [
         heatmap(ticks, ticks, grid, palette.HEIGHT, (best - max(20, len(logs) / 2), best), "log likelihood"),
@@ -112,10 +111,10 @@ def likelihood(lab: Lab) -> Shown:
 
 def hard(lab: Lab) -> Shown:
     draw, w = Pictures(lab), by_hand(lab)
-    f, p = draw.data.Phi @ w, float(expit(draw.phi_star[0] @ w))
+    f, p = draw.data.Phi @ w, float(lab.likelihood.probability(draw.phi_star[0] @ w))
     regions = draw.data.regions(f), path(draw.data.boundary(w), palette.PICK)
     decided = draw.with_star(f"Hard: y★ = {int(p > 0.5)}", regions, "Two regions, one for each class.")
-    surface = draw.data.probability(expit(f), palette.PICK, None)
+    surface = draw.data.probability(lab.likelihood.probability(f), palette.PICK, None)
     graded = draw.with_star(
         f"Probabilistic: P(y★ = 1) = {show(p)}", surface, "A smooth probability.", named=False
     )
@@ -170,15 +169,38 @@ PAGE = Page(
     "model",
     "Model",
     (
-        View("sigmoid", "Sigmoid", sigmoid, _BY_HAND, formula=(_SIGMOID,), code=(model.log_likelihood,)),
-        View("hard", "Hard or soft", hard, _BY_HAND, formula=_HARD, code=(model.log_likelihood,)),
+        View(
+            "sigmoid",
+            "Sigmoid",
+            sigmoid,
+            _BY_HAND,
+            formula=(_SIGMOID,),
+            code=(
+                Logistic.log_prob,
+                Model.log_likelihood,
+            ),
+        ),
+        View(
+            "hard",
+            "Hard or soft",
+            hard,
+            _BY_HAND,
+            formula=_HARD,
+            code=(
+                Logistic.log_prob,
+                Model.log_likelihood,
+            ),
+        ),
         View(
             "likelihood",
             "Likelihood",
             likelihood,
             _BY_HAND,
             formula=(_BERNOULLI,),
-            code=(model.log_likelihood,),
+            code=(
+                Logistic.log_prob,
+                Model.log_likelihood,
+            ),
         ),
         *bayes_rule.VIEWS,
     ),

@@ -1,6 +1,7 @@
 """Formulas that several pages show. `bayeslab.app.notation` colours their symbols."""
 
 from bayeslab import expectations, predictive
+from bayeslab.posterior import Gaussian
 
 
 def signed(value: float, digits: int = 2) -> str:
@@ -13,7 +14,7 @@ PREDICTIVE = r"P(\y_\star = 1 \mid \x_\star, \yy, \X) \approx \int \sigma(\w^\to
 VARIANCE = r"\text{variance} = \operatorname{Var}_{\w}\!\left[\sigma(\w^\top \x_\star)\right]"
 AVERAGING = (  # The predictive integral in the engine: by sampling, and for a Gaussian q by quadrature.
     predictive.monte_carlo_predictive,
-    predictive.Gaussian.latent,
+    Gaussian.latent,
     expectations.mean_sigmoid,
     expectations.averaged_probits,
 )

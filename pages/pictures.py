@@ -16,7 +16,7 @@ from bayeslab.app.lab import Lab
 from bayeslab.app.page import show
 from bayeslab.app.settings import CONTROLS
 from bayeslab.arrays import Floats
-from bayeslab.predictive import Gaussian, Posterior
+from bayeslab.posterior import Gaussian, Posterior
 
 PARTICLES_IN_A_SURFACE = 500
 _EDGES = np.linspace(0, 1, 21)
@@ -47,9 +47,7 @@ class Pictures:
     def weights(self) -> WeightSpace:
         lab = self.lab
         truth = lab.true_density(*lab.pair)
-        return WeightSpace(
-            lab.weight_names, lab.pair, truth, lab.label("exact"), lab.model.laplace.q, self.hold
-        )
+        return WeightSpace(lab.weight_names, lab.pair, truth, lab.label("exact"), lab.laplace.q, self.hold)
 
     @cached_property
     def uncrowded(self) -> WeightSpace:
@@ -71,13 +69,13 @@ class Pictures:
 
     def at_star(self, posterior: Posterior) -> tuple[float, float]:
         """The mean and the variance of P(y★ = 1)."""
-        mean, variance = posterior.moments(self.phi_star)[:, 0]
+        mean, variance = self.lab.moments(posterior, self.phi_star)[:, 0]
         return float(mean), float(variance)
 
     def moments(self, posterior: Posterior) -> Floats:
         """The mean and the variance of P(y = 1) at every node of data space."""
         if id(posterior) not in self._moments:
-            values = thinned(posterior, PARTICLES_IN_A_SURFACE).moments(self.data.Phi)
+            values = self.lab.moments(thinned(posterior, PARTICLES_IN_A_SURFACE), self.data.Phi)
             self._moments[id(posterior)] = posterior, values
         return self._moments[id(posterior)][1]
 
@@ -106,7 +104,10 @@ class Pictures:
         self, posteriors: Mapping[str, Posterior], labels: Mapping[str, str] | None = None
     ) -> Figure:
         """The distribution of P(y★ = 1) under each posterior. A point estimate is a single spike."""
-        masses = {name: smooth_histogram(p, self.phi_star[0], _EDGES) for name, p in posteriors.items()}
+        masses = {
+            name: smooth_histogram(p, self.phi_star[0], _EDGES, self.lab.likelihood)
+            for name, p in posteriors.items()
+        }
         spikes = {name for name, p in posteriors.items() if isinstance(p, Gaussian) and not p.L.any()}
         top = 1.1 * max([0.1, *(mass.max() for name, mass in masses.items() if name not in spikes)])
         traces, words = [], []

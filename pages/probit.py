@@ -9,6 +9,7 @@ from bayeslab.app.figures import palette
 from bayeslab.app.figures.spec import area, around, axis, figure, joined, line, path
 from bayeslab.app.lab import Lab
 from bayeslab.app.page import Shown, View, show, small
+from bayeslab.posterior import Gaussian
 
 from .pictures import Pictures
 
@@ -46,9 +47,9 @@ def two_curves(lab: Lab) -> Shown:
 
 
 def latent(lab: Lab) -> Shown:
-    draw, q = Pictures(lab), lab.model.laplace.q
+    draw, q = Pictures(lab), lab.laplace.q
     (m,), (s,) = q.latent(draw.phi_star)
-    probit, (mean, _) = float(q.probit(draw.phi_star)[0]), draw.at_star(q)
+    probit, (mean, _) = float(predictive.probit(q, draw.phi_star)[0]), draw.at_star(q)
     span = around([m - 3.5 * s, m + 3.5 * s, -8, 8], margin=0)
     z, f = np.linspace(-4.5, 4.5, 121), np.linspace(*span, 401)
     bell = np.exp(-(z**2) / 2)
@@ -82,11 +83,13 @@ def latent(lab: Lab) -> Shown:
 
 
 def monte_carlo(lab: Lab) -> Shown:
-    draw, q = Pictures(lab), lab.model.laplace.q
+    draw, q = Pictures(lab), lab.laplace.q
     S = np.unique(np.geomspace(1, _SAMPLES, 90).round().astype(int))
-    errors = monte_carlo_errors(q, draw.phi_star[0], _SAMPLES, _RUNS, lab.settings.seed)[:, S - 1]
+    errors = monte_carlo_errors(q, draw.phi_star[0], lab.likelihood, _SAMPLES, _RUNS, lab.settings.seed)[
+        :, S - 1
+    ]
     typical = np.sqrt(np.mean(errors**2, axis=0))
-    probit = abs(float(q.probit(draw.phi_star)[0]) - draw.at_star(q)[0])
+    probit = abs(float(predictive.probit(q, draw.phi_star)[0]) - draw.at_star(q)[0])
     floor, colour = 1e-5, palette.METHODS["mcmc"]
     runs = joined(np.column_stack([S, np.maximum(np.abs(run), floor)]) for run in errors[:3])
     traces = [
@@ -142,7 +145,7 @@ VIEWS = (
             "The slide's integral has Φ(f★) where Φ(λf★) is meant. Its final formula is right, as an "
             "approximation."
         ),
-        code=(predictive.Gaussian.latent, predictive.probit_predictive),
+        code=(Gaussian.latent, predictive.probit_predictive),
     ),
     View(
         "monte-carlo", "Monte Carlo", monte_carlo, formula=_AVERAGE, code=(predictive.monte_carlo_predictive,)

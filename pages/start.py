@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 
-from bayeslab import model
 from bayeslab.app.figures import palette
 from bayeslab.app.figures.spec import path
 from bayeslab.app.figures.weight_space import WeightSpace
@@ -13,6 +12,8 @@ from bayeslab.app.page import TRENDS, Answer, Page, Question, Shown, View, count
 from bayeslab.app.settings import CONTROLS
 from bayeslab.app.takeaway.script import say, script, tuned_call
 from bayeslab.inference import exact
+from bayeslab.inference.laplace import laplace as laplace_fit
+from bayeslab.model import Model
 
 from . import notation
 from .pictures import Pictures
@@ -84,7 +85,7 @@ def _narrower_prior(lab: Lab) -> Answer:
 
 def _half_the_points(lab: Lab) -> Answer:
     half = lab.first(max(1, len(lab.data.train.y) // 2))
-    now, then = (float(np.sqrt(np.trace(each.laplace.q.cov) / lab.size)) for each in (lab.model, half))
+    now, then = (float(np.sqrt(np.trace(laplace_fit(each).q.cov) / lab.size)) for each in (lab.problem, half))
     why = (
         f"The weights' typical sd goes from {show(now)} to {show(then)}. Each point counts against some "
         "weights."
@@ -96,7 +97,7 @@ def _script(lab: Lab) -> str:
     return script(lab, "the start page", [say("MAP weights", f"{tuned_call(lab, 'map')}.mean")])
 
 
-LIVE = View("live", "Live", live, formula=(notation.POSTERIOR,), code=(model.log_joint, exact.integrate))
+LIVE = View("live", "Live", live, formula=(notation.POSTERIOR,), code=(Model.log_joint, exact.integrate))
 _ABOUT = (
     "A lecture on Bayesian classification that you can touch. With two or three weights the true posterior "
     "can be computed, so every approximation is drawn over the truth, and scored against it."

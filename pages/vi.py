@@ -20,7 +20,7 @@ from bayeslab.app.figures.spec import (
 from bayeslab.app.lab import FAMILIES, Lab
 from bayeslab.app.page import TRENDS, Answer, Page, Question, Shown, View, show, small, trend
 from bayeslab.app.takeaway.script import fit_call, say, script, star_lines, star_numbers
-from bayeslab.inference import elbo, variational
+from bayeslab.inference import elbo, vi
 
 from . import notation
 from .elbo_climb import climb, fit_warnings, over_truth, true_evidence
@@ -52,7 +52,7 @@ def predictions(lab: Lab) -> Shown:
 
 
 def gap(lab: Lab) -> Shown:
-    draw, evidence, problem = Pictures(lab), true_evidence(lab), lab.model.problem
+    draw, evidence, problem = Pictures(lab), true_evidence(lab), lab.problem
     fits = lab.vi_fits() | {"laplace": lab.tuned("laplace")}
     bounds = {name: elbo.elbo(fit.gaussian, problem) for name, fit in fits.items()}
     traces, rows = [], []
@@ -96,7 +96,7 @@ def gap(lab: Lab) -> Shown:
 
 def _estimates(lab: Lab, samples: int) -> np.ndarray:
     q = lab.tuned(FAMILIES[lab.settings.family][-1]).gaussian
-    return variational.elbo_estimates(lab.model.problem, q, samples, _ESTIMATES, lab.settings.seed + samples)
+    return vi.elbo_estimates(lab.problem, q, samples, _ESTIMATES, lab.settings.seed + samples)
 
 
 def noise(lab: Lab) -> Shown:
@@ -228,7 +228,7 @@ _ERRATUM = (
     "The slides write σ²I and LᵀL. Here each weight has its own σᵢ, and the covariance is LLᵀ, so that w = "
     "μ + Lε."
 )
-_STEP = variational.elbo_estimate, elbo.kl_to_prior, variational.ascent_step
+_STEP = vi.elbo_estimate, elbo.kl_to_prior, vi.ascent_step
 CONTROLS: dict[str, Control] = {
     "family": Choice("Family", {"diag": "Diagonal", "full": "Full", "both": "Both"}, default="both"),
     "vi_rate": Ladder("Learning rate", 0.001, 10.0, default=0.1),
@@ -240,9 +240,9 @@ PAGE = Page(
     "VI",
     (
         View("fit", "Climbing the ELBO", climb, _CONTROLS, (), (_ELBO, _DRAW), _ERRATUM, _STEP),
-        View("gap", "The gap", gap, _CONTROLS, (), (_GAP,), "", (elbo.elbo_terms, kl_to_posterior)),
+        View("gap", "The gap", gap, _CONTROLS, (), (_GAP,), "", (elbo.lower_bound, kl_to_posterior)),
         View("noise", "Noise", noise, _CONTROLS, (), (_ESTIMATE, _DRAW), "", _STEP[:1]),
-        View("shrink", "Too narrow", shrink, (), (), _SHAPES, _ERRATUM, (variational.cholesky_factor,)),
+        View("shrink", "Too narrow", shrink, (), (), _SHAPES, _ERRATUM, (vi.cholesky_factor,)),
         View(
             "predictive",
             "Predictions",

@@ -5,14 +5,14 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import bayeslab as bl
-from bayeslab.fitting import OPTIONS
+from bayeslab.inference.registry import METHODS
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
 X, Y = [[0.0, 1.0], [1.0, -1.0], [2.0, 0.5]], [0, 1, 1]
 
 
-@pytest.mark.parametrize("method", OPTIONS)
+@pytest.mark.parametrize("method", METHODS)
 @pytest.mark.parametrize(
     ("change", "cause"),
     [

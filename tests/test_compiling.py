@@ -8,8 +8,8 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import bayeslab as bl
-from bayeslab.fitting import OPTIONS
-from bayeslab.inference.mcmc import SAMPLERS, proposals
+from bayeslab.inference.mcmc import proposals
+from bayeslab.inference.registry import METHODS, labels
 
 CHAIN = [{"step_size": 0.3}, {"chains": 7}, {"draws": 2500}, {"warmup": 0}, {"thin": 3}, {"start": [-4, -4]}]
 VI = [{"learning_rate": 1}, {"steps": 700}, {"samples": 3}]
@@ -45,7 +45,7 @@ def compiled():
 def use(method, n=30, points=100, **options):
     fit = bl.fit(*bl.make_data("overlap", n), method, intercept=False, **options)
     query = bl.make_data("overlap", points, split="test").X
-    if method in SAMPLERS:
+    if method in labels("draws"):
         proposals(fit.details, 0, 3)
     return np.stack([fit.predict(query), fit.predict_var(query), fit.predict_logits(query)])
 
@@ -59,12 +59,21 @@ def test_the_counter_counts(compiled):
     assert counts == [1, 1, 2]
 
 
-@pytest.mark.parametrize("method", OPTIONS)
+@pytest.mark.parametrize("method", METHODS)
 def test_after_one_fit_no_setting_compiles_anything(method, compiled):
     first, changes = CHANGES[method]
     use(method, **first)
     compiled.clear()
-    for change in [{"seed": 2**32 - 1}, {"prior_sd": 7}, {"n": 2}, {"n": 2000}, {"points": 1100}, *changes]:
+    for change in [
+        {"seed": 2**32 - 1},
+        {"prior_sd": 7},
+        {"prior_sd": [1, 2]},
+        {"prior_mean": 1},
+        {"n": 2},
+        {"n": 2000},
+        {"points": 1100},
+        *changes,
+    ]:
         use(method, **first | change)
         assert compiled == [], change
 
@@ -74,7 +83,7 @@ def test_threads_get_the_answers_that_they_would_get_alone():
         method, seed = job
         return use(method, n=20 + seed, seed=seed, **CHANGES[method][0])
 
-    jobs = [(method, seed) for method in OPTIONS for seed in range(4)]
+    jobs = [(method, seed) for method in METHODS for seed in range(4)]
     with ThreadPoolExecutor(8) as pool:
         together = list(pool.map(run, jobs))
     for job, result in zip(jobs, together, strict=True):

@@ -8,7 +8,7 @@ import pytest
 
 import bayeslab as bl
 from bayeslab.data.generators import NAMES
-from bayeslab.fitting import OPTIONS
+from bayeslab.inference.registry import METHODS
 
 PAGE = (Path(__file__).parents[1] / "docs" / "library.md").read_text(encoding="utf-8")
 
@@ -27,10 +27,10 @@ def test_every_public_function_is_shown_with_its_signature(name):
     assert f"`{name}{inspect.Signature(bare)}`".replace("'", '"') in PAGE
 
 
-@pytest.mark.parametrize("method", OPTIONS)
+@pytest.mark.parametrize("method", METHODS)
 def test_every_method_is_shown_with_its_options(method):
     options = re.search(rf'^\| `"{method}"` \|.*\|(.*)\|$', PAGE, re.MULTILINE)[1]
-    assert tuple(re.findall(r"`(\w+)`", options)) == OPTIONS[method]
+    assert tuple(re.findall(r"`(\w+)`", options)) == tuple(METHODS[method].options)
 
 
 @pytest.mark.parametrize("name", NAMES)

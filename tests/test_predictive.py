@@ -4,7 +4,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import expit, log_expit, logsumexp
 
 import bayeslab as bl
-from bayeslab.predictive import Particles
+from bayeslab.likelihoods import Logistic
+from bayeslab.posterior import Particles
+from bayeslab.predictive import log_odds, moments
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -38,14 +40,14 @@ def test_particles_average_the_sigmoid_at_every_size(particles, points):
     p = expit(posterior.W @ QUERY[:points].T)
     mean = np.average(p, 0, posterior.mass)
     right = mean, np.average((p - mean) ** 2, 0, posterior.mass)
-    assert_allclose(posterior.moments(QUERY[:points]), right, atol=1e-12)
+    assert_allclose(moments(posterior, QUERY[:points], Logistic()), right, atol=1e-12)
 
 
 def test_the_log_odds_of_particles_survive_underflow():
     W = np.random.default_rng(0).normal(5, 0.5, (200, 2))
     Phi = np.outer([-1000, -8, -0.1, 0, 8, 1000], [1, 1])
     right = logsumexp(log_expit(W @ Phi.T), axis=0) - logsumexp(log_expit(-W @ Phi.T), axis=0)
-    assert_allclose(Particles.equal(W).log_odds(Phi), right, atol=1e-10)
+    assert_allclose(log_odds(Particles.equal(W), Phi, Logistic()), right, atol=1e-10)
 
 
 @pytest.mark.parametrize("method", ["map", "laplace", "exact"])

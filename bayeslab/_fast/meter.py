@@ -1,25 +1,26 @@
-"""Counting work as it is done, so that whoever asked for a fit can stop it between two chunks.
+"""Counts the work that the engine really does, so that whoever waits for it can stop it.
 
-Work is counted in rows visited: gradients × points × weights.
+The unit is a row visited: gradients × max(points, 128) × max(weights, 3). 1.5e9 takes a few seconds.
 """
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
-_listener: ContextVar[Callable[[float], object] | None] = ContextVar("listener", default=None)
+_listeners: ContextVar[tuple[Callable[[float], object], ...]] = ContextVar("listeners", default=())
 
 
 def spend(work: float) -> None:
-    """Report a chunk that has just been done. The listener may raise."""
-    if listener := _listener.get():
+    """Report work that has just been done. A listener may raise to stop the run."""
+    for listener in _listeners.get():
         listener(work)
 
 
 @contextmanager
 def metered(listener: Callable[[float], object]) -> Iterator[None]:
-    token = _listener.set(listener)
+    """Tell `listener` of all the work done inside the block. The listeners of outer blocks hear it too."""
+    token = _listeners.set((listener, *_listeners.get()))
     try:
         yield
     finally:
-        _listener.reset(token)
+        _listeners.reset(token)

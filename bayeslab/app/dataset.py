@@ -11,10 +11,8 @@ from bayeslab.data.generators import SPLITS, Points, Recipe, generate, three_blo
 from bayeslab.data.splits import split_table
 from bayeslab.data.tables import Multiclass, Table
 from bayeslab.errors import InputError
-from bayeslab.fitting import Model
 
 HELD_OUT = 1000  # Generated points for validation, and as many again for testing.
-_WIDEST_LATENT_SD = 25.0
 Box = tuple[tuple[float, float], tuple[float, float]]
 
 
@@ -92,22 +90,6 @@ def _table(settings: Settings) -> Table:
             "“Your data” on the Data page. Or choose another data set."
         )
     return table
-
-
-def check_sampling(data: Dataset, model: Model) -> None:
-    """Refuse self-tuned HMC or NUTS where a table's raw units would keep it busy for up to a minute.
-
-    On separable classes only the prior bounds f = wᵀφ(x), so large units make the posterior a wide cone with
-    sharp walls, and the leapfrog steps must be as short as the walls are sharp. The sd of f is their ratio.
-    """
-    if not data.from_table or np.any(model.features.scale != 1):
-        return
-    latent_sd = np.linalg.norm(model.features(data.train.X) @ model.laplace.q.L, axis=1)
-    if np.median(latent_sd) > _WIDEST_LATENT_SD:
-        raise InputError(
-            "The classes are separable and the features are large, so HMC and NUTS would need more work than "
-            "one run may take. Turn on “Standardise features” in the sidebar, or lower the prior sd."
-        )
 
 
 def _by_hand(points: tuple[Point, ...]) -> Points:

@@ -5,22 +5,23 @@ from collections.abc import Callable, Hashable
 from functools import cached_property
 from typing import Any, TypeVar
 
-import jax
 import numpy as np
 
+from bayeslab import predictive
 from bayeslab.app import dataset
 from bayeslab.app.analysis.densities import Density, density_of_draws, marginal
-from bayeslab.app.boards import work
 from bayeslab.app.boards.cache import Cache
 from bayeslab.app.settings import DATA_KEYS, METHODS, MODEL_KEYS, Settings
 from bayeslab.arrays import Floats
-from bayeslab.compiled import log_joint_at
 from bayeslab.errors import InputError
 from bayeslab.evaluation.calibration import TemperatureFit, fit_temperature
 from bayeslab.features import Features
-from bayeslab.fitting import Model
+from bayeslab.fitting import make_model, run
 from bayeslab.inference.exact import MOST_WEIGHTS
-from bayeslab.predictive import Gaussian
+from bayeslab.inference.laplace import Laplace, modes
+from bayeslab.likelihoods import Likelihood
+from bayeslab.model import Model, Problem
+from bayeslab.posterior import Gaussian, Posterior
 from bayeslab.result import Fit
 
 T = TypeVar("T")
@@ -28,6 +29,10 @@ BAD_START = -4.0
 REFERENCE_DRAWS = 4000
 FAMILIES = {"diag": ("vi-diag",), "full": ("vi-full",), "both": ("vi-diag", "vi-full")}
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+
+
+def _as_key(option: Any) -> bytes:
+    return b"".join(map(_as_key, option)) if isinstance(option, tuple) else np.asarray(option).tobytes()
 
 
 class Lab:
@@ -55,22 +60,41 @@ class Lab:
 
     @cached_property
     def model(self) -> Model:
-        if not len(self.data.train.y):
-            raise InputError("There are no points yet. Add some under “Draw points” on the Data page.")
-        return self.remember("model", lambda: self.first(len(self.data.train.y)))
+        s = self.settings
+        return make_model(self.features, s.prior, s.prior_mean, s.prior_sd, s.likelihood)
 
-    def first(self, count: int) -> Model:
-        """The model on the first few training points."""
-        X, y = self.data.train
-        return Model.build(self.features, X[:count], y[:count], self.settings.prior_sd)
+    @property
+    def likelihood(self) -> Likelihood:
+        return self.model.likelihood
 
     @cached_property
     def prior(self) -> Gaussian:
-        return Gaussian(np.zeros(self.size), self.settings.prior_sd * np.eye(self.size))
+        """The Gaussian with the prior's mean and sd. The prior itself is `model.prior`."""
+        return self.model.prior.gaussian
 
-    def log_likelihood_at(self, W: Floats) -> Floats:
-        """log p(y | w, X) for each row of W."""
-        return log_joint_at(W, self.model.problem._replace(prior_sd=jax.device_put(np.float64(np.inf))))
+    @cached_property
+    def problem(self) -> Problem:
+        if not len(self.data.train.y):
+            raise InputError("There are no points yet. Add some under “Draw points” on the Data page.")
+        return self.remember("problem", lambda: self.first(len(self.data.train.y)))
+
+    def first(self, count: int) -> Problem:
+        """The model, given the first few training points."""
+        X, y = self.data.train
+        return self.model.given(X[:count], y[:count])
+
+    @cached_property
+    def modes(self) -> list[Laplace]:
+        """Laplace's approximation at every mode, highest first."""
+        return modes(self.problem)
+
+    @property
+    def laplace(self) -> Laplace:
+        return self.modes[0]
+
+    def moments(self, posterior: Posterior, Phi: Floats) -> Floats:
+        """The mean and the variance of P(y = 1) at each row of Φ."""
+        return predictive.moments(posterior, Phi, self.likelihood)
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -145,13 +169,8 @@ class Lab:
     # Fits
 
     def fit(self, method: str, **options: Any) -> Fit:
-        def compute() -> Fit:
-            if method in ("hmc", "nuts") and "step_size" not in options:
-                dataset.check_sampling(self.data, self.model)
-            return self.model.fit(method, self.settings.seed, **options)
-
-        key = method, tuple((name, np.asarray(value).tobytes()) for name, value in options.items())
-        return self.remember(key, compute)
+        key = method, tuple((name, _as_key(value)) for name, value in options.items())
+        return self.remember(key, lambda: run(self.problem, method, self.settings.seed, **options))
 
     def call(self, name: str) -> tuple[str, dict[str, Any]]:
         """The method and options behind a name, for the pages that let every method tune itself."""
@@ -187,7 +206,7 @@ class Lab:
             times: list[float] = []
             while len(times) < 5 and sum(times) < 0.02:
                 began = time.perf_counter()
-                Model(self.features, self.model.problem).fit(method, self.settings.seed, **options)
+                run(Problem(self.model, self.problem.data), method, self.settings.seed, **options)
                 times.append(time.perf_counter() - began)
             return min(times)
 
@@ -215,7 +234,7 @@ class Lab:
             return None
         if truth.draws is not None:
             return density_of_draws(truth.draws.reshape(-1, self.size)[:, weights])
-        return self.remember(weights, lambda: marginal(self.model.problem, truth.mean, truth.cov, weights))
+        return self.remember(weights, lambda: marginal(self.problem, truth.mean, truth.cov, weights))
 
     def test_logits(self, name: str, split: str = "test") -> Floats:
         fit, points = self.tuned(name), getattr(self.data, split)
@@ -244,24 +263,15 @@ class Lab:
 
     def vi_options(self) -> dict[str, Any]:
         s = self.settings
-        work.check(self.work(2 * s.vi_steps * s.samples), "Lower the steps, the samples per step or N.")
         return {"learning_rate": s.vi_rate, "steps": s.vi_steps, "samples": s.samples}
 
     def sampler_options(self) -> dict[str, Any]:
         s = self.settings
         options: dict[str, Any] = {"chains": s.chains, "draws": s.draws, "warmup": s.warmup, "thin": 1}
-        cure = "Lower the draws, the chains or N."
         if s.tuning == "hand":
             options["step_size"] = s.step_size
             if s.sampler == "hmc":
-                options["leapfrog_steps"], cure = s.leapfrog, "Lower the leapfrog steps, the draws or N."
-            if s.sampler == "nuts":
-                cure = "Raise the step size, or lower the draws or N."
+                options["leapfrog_steps"] = s.leapfrog
         if s.bad_start:
             options["start"] = self.in_pair(BAD_START, BAD_START)
-        widest_sd = np.sqrt(np.linalg.eigvalsh(self.model.laplace.q.cov)[-1])
-        work.check(self.work(work.sampler_gradients(s, widest_sd)), cure)
         return options
-
-    def work(self, gradients: float) -> float:
-        return work.cost(gradients, len(self.data.train.y), self.size)

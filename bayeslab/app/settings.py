@@ -8,6 +8,7 @@ picture.
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
+from bayeslab import likelihoods, priors
 from bayeslab.app.controls import (
     Choice,
     Control,
@@ -20,6 +21,7 @@ from bayeslab.app.controls import (
     Switch,
     place,
 )
+from bayeslab.inference.registry import labels
 
 if TYPE_CHECKING:
     from bayeslab.data.tables import Table
@@ -38,17 +40,10 @@ DATASETS = {
     "upload": "Your table",
 }
 FEATURES = {"linear": "Linear", "quadratic": "Quadratic", "cubic": "Cubic", "rbf": "RBF bumps"}
-PRIORS = {"normal": "Normal", "double-exponential": "Double exponential", "student-t": "Student-t"}
-LIKELIHOODS = {"logistic": "Logistic", "probit": "Probit", "robust": "Robust"}
-METHODS = {
-    "map": "MAP",
-    "laplace": "Laplace",
-    "vi-diag": "VI diagonal",
-    "vi-full": "VI full",
-    "mcmc": "MCMC",
-    "exact": "Exact",
-}
-SAMPLERS = {"metropolis": "Metropolis", "hmc": "HMC", "nuts": "NUTS"}
+PRIORS = {name: prior.label for name, prior in priors.PRIORS.items()}
+LIKELIHOODS = {name: likelihood.label for name, likelihood in likelihoods.LIKELIHOODS.items()}
+METHODS = labels("point", "gaussian") | {"mcmc": "MCMC"} | labels("grid")  # One sampler stands for them all.
+SAMPLERS = labels("draws")
 
 
 def _placed_by_hand(s: "Settings") -> str:

@@ -1,7 +1,7 @@
 """The evidence lower bound for a Gaussian q(w) = N(μ, LLᵀ), and the q that makes it largest.
 
-Under q each latent fₙ = wᵀφ(xₙ) is a one-dimensional Gaussian, so for this model the bound needs no sampling.
-That gives the true value of every noisy estimate in `variational`, and the optimum that it should reach.
+Under q each score fₙ = wᵀφ(xₙ) is a one-dimensional Gaussian, so the bound needs no random draws. That gives
+the true value of every noisy estimate in `vi`, and the optimum that it should reach.
 """
 
 from typing import NamedTuple
@@ -11,13 +11,13 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
+from bayeslab._fast.meter import spend
 from bayeslab.arrays import Floats
-from bayeslab.compiled import Problem, sum_over_data
-from bayeslab.expectations import mean_sigmoid, mean_slope, mean_softplus
-from bayeslab.inference.laplace import covariance_factor
-from bayeslab.predictive import Gaussian
-
-_BLOCK = 32
+from bayeslab.custom import refuse_nan
+from bayeslab.inference.newton import as_bowl, covariance_factor, is_bowl
+from bayeslab.model import Problem
+from bayeslab.posterior import Gaussian
+from bayeslab.priors import Prior
 
 
 class History(NamedTuple):
@@ -36,69 +36,76 @@ class History(NamedTuple):
         return Gaussian(self.mean[step], self.L[step])
 
 
-def kl_to_prior(mean: Array, L: Array, prior_sd: Array) -> Array:
-    """KL(q ‖ p) = (‖μ‖² + tr LLᵀ) / 2σ² − D/2 + D log σ − Σᵢ log Lᵢᵢ."""
-    spread = (jnp.sum(mean**2) + jnp.sum(L**2)) / (2 * prior_sd**2)
-    return spread + len(mean) * (jnp.log(prior_sd) - 0.5) - jnp.sum(jnp.log(jnp.diag(L)))
+def entropy(L: Array) -> Array:
+    """−E_q[log q(w)] = (D/2) log 2πe + Σᵢ log Lᵢᵢ."""
+    return len(L) / 2 * np.log(2 * np.pi * np.e) + jnp.sum(jnp.log(jnp.diag(L)))
 
 
-def expected_log_likelihood(mean: Array, L: Array, Phi: Array, y: Array) -> Array:
-    """E_q[log p(y | w, X)] = Σₙ yₙ E[fₙ] − E[log(1 + exp fₙ)]."""
-    m, s = Phi @ mean, jnp.linalg.norm(Phi @ L, axis=1)
-    return jnp.sum(y * m - mean_softplus(m, s))
+def kl_to_prior(mean: Array, L: Array, prior: Prior) -> Array:
+    """KL(q ‖ p) = E_q[log q(w)] − E_q[log p(w)]."""
+    return -entropy(L) - prior.expected_log_prob(mean, L)
 
 
-@jax.jit
-def elbo_terms(mean: Array, L: Array, problem: Problem) -> Array:
+def lower_bound(mean: Array, L: Array, problem: Problem) -> tuple[Array, Array]:
+    """ELBO = E_q[log p(y | w, X)] − KL(q ‖ p), and its two terms."""
+    fit = problem.data.sum(problem.model.likelihood.expected_total, (mean, L))
+    kl = kl_to_prior(mean, L, problem.model.prior)
+    return fit - kl, jnp.stack([fit, kl])
+
+
+_terms_and_gradients = jax.jit(jax.grad(lower_bound, (0, 1), has_aux=True))
+
+
+def _evaluate(q: Gaussian, problem: Problem) -> tuple[Floats, Floats, Floats]:
+    """The two terms, and the ELBO's gradients in μ and in L."""
+    (by_mean, by_L), terms = _terms_and_gradients(*q, problem)
+    spend(problem.gradient_work * (problem.model.likelihood.nodes + problem.size / 8))
+    return np.asarray(terms), np.asarray(by_mean), np.asarray(by_L)
+
+
+def elbo_terms(q: Gaussian, problem: Problem) -> Floats:
     """E_q[log p(y | w, X)] and KL(q ‖ p). The ELBO is the first minus the second."""
-    fit = sum_over_data(lambda Phi, y: expected_log_likelihood(mean, L, Phi, y), problem, _BLOCK)
-    return jnp.stack([fit, kl_to_prior(mean, L, problem.prior_sd)])
+    return refuse_nan(_evaluate(q, problem)[0], problem.model.prior, problem.model.likelihood)
 
 
 def elbo(q: Gaussian, problem: Problem) -> float:
-    fit, kl = np.asarray(elbo_terms(*q, problem))
-    return float(fit - kl)
+    return float(np.subtract(*elbo_terms(q, problem)))
 
 
-@jax.jit
-def _expected_slope_and_curvature(mean: Array, L: Array, problem: Problem) -> tuple[Array, Array]:
-    """E_q[−∇U] and E_q[∇²U]. At the best q the first is zero, and the second is q's precision."""
+def _natural_direction(
+    L: Floats, by_mean: Floats, by_L: Floats, diagonal: bool
+) -> tuple[Floats, Floats, float]:
+    """How a full step moves μ and the precision, in units of q's own spread, and what it should gain.
 
-    def term(Phi: Array, y: Array) -> tuple[Array, Array]:
-        m, s = Phi @ mean, jnp.linalg.norm(Phi @ L, axis=1)
-        return (y - mean_sigmoid(m, s)) @ Phi, (Phi.T * mean_slope(m, s)) @ Phi
+    There q's precision is I, and at the best q so is the mean curvature E_q[∇²U] = I − Lᵀ ∂ELBO/∂L.
+    """
+    lower, slope = np.tril(L.T @ by_L), L.T @ by_mean
+    change = -lower - np.tril(lower, -1).T
+    move = np.linalg.solve(as_bowl(np.eye(len(L)) + change), slope)
+    change = np.diag(np.diag(change)) if diagonal else change
+    return move, change, slope @ move / 2 + np.sum(change**2) / 4
 
-    slope, curvature = sum_over_data(term, problem, _BLOCK)
-    return slope - mean / problem.prior_sd**2, curvature + jnp.eye(len(mean)) / problem.prior_sd**2
 
-
-def maximise_elbo(
-    problem: Problem, start: Gaussian, diagonal: bool, steps: int = 2000
-) -> tuple[History, bool]:
-    """Natural-gradient ascent on the exact ELBO. Returns its history, and whether it converged."""
-    keep = np.eye(problem.size) if diagonal else 1.0
-    root = np.linalg.inv(start.L)
-    mean, precision = start.mean, root.T @ root * keep
-    L = covariance_factor(precision)
-    rows = [(mean, L, *np.asarray(elbo_terms(mean, L, problem)))]
+def maximise_elbo(problem: Problem, q: Gaussian, diagonal: bool, steps: int = 2000) -> tuple[History, bool]:
+    """Natural-gradient ascent on the exact ELBO, from q. Returns its history, and whether it converged."""
+    if diagonal:
+        q = Gaussian(q.mean, np.diag(1 / np.linalg.norm(np.linalg.inv(q.L), axis=0)))
+    terms, *gradients = _evaluate(q, problem)
+    rows = [(*q, *refuse_nan(terms, problem.model.prior, problem.model.likelihood))]
     rate, converged = 1.0, False
     while len(rows) <= steps and not converged:
-        slope, curvature = (np.asarray(part) for part in _expected_slope_and_curvature(mean, L, problem))
-        factor = covariance_factor(curvature)
-        move, change = factor @ (factor.T @ slope), curvature * keep - precision
-        # What a full step would gain if the ELBO were quadratic. It is zero only at the optimum.
-        gain = slope @ move / 2 + np.sum((L.T @ change @ L) ** 2) / 4
+        move, change, gain = _natural_direction(q.L, gradients[0], gradients[1], diagonal)
         converged = gain < 1e-6
         while rate > 1e-9:
-            trial = mean + rate * move, covariance_factor(precision + rate * change)
-            fit, kl = np.asarray(elbo_terms(*trial, problem))
-            if converged or fit - kl > rows[-1][2] - rows[-1][3] + rate * gain / 2:
-                break
+            if is_bowl(precision := np.eye(problem.size) + rate * change):
+                trial = Gaussian(q.mean + rate * q.L @ move, q.L @ covariance_factor(precision))
+                (fit, kl), *gradients = _evaluate(trial, problem)
+                if converged or fit - kl > rows[-1][2] - rows[-1][3] + rate * gain / 2:
+                    break
             rate /= 2
         else:  # No step helps. That is fine only if what is left to gain is lost in rounding.
             converged = gain < 1e-3
             break
-        (mean, L), precision = trial, precision + rate * change
-        rows.append((mean, L, fit, kl))
-        rate = min(1.0, 1.25 * rate)
+        q, rate = trial, min(1.0, 1.25 * rate)
+        rows.append((*q, fit, kl))
     return History(*(np.array(column) for column in zip(*rows, strict=True))), bool(converged)

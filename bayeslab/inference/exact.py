@@ -1,91 +1,157 @@
-"""The true posterior and evidence, for up to three weights, by summing p(y, w | X) over a grid."""
+"""The true posterior and evidence, for up to three weights, by summing p(y, w | X) over a grid.
 
-from functools import lru_cache
+Each mode gets a grid of its own, which is moved onto its mass and refined until the sum holds still.
+"""
+
+from collections.abc import Callable
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import logsumexp
 
 from bayeslab.arrays import Floats
-from bayeslab.compiled import Problem, log_joint_at
 from bayeslab.errors import InputError
-from bayeslab.predictive import Gaussian, Particles
+from bayeslab.inference.laplace import Laplace, modes
+from bayeslab.inference.method import Found, Method, one_of
+from bayeslab.likelihoods import Softmax
+from bayeslab.model import Problem
+from bayeslab.posterior import Gaussian, Particles
 
 MOST_WEIGHTS = 3
-REACH = 12.0  # The grid's radius, in posterior sds. The posterior is log-concave, so its tails die quickly.
-STRETCH = 2.0  # Cells at the edge are cosh(STRETCH) times as long as those at the centre.
 
 # Nodes along each axis, by the number of weights. A "fine" grid also resolves σ(wᵀφ★) far from the data.
 SIDES = {"search": (64, 32, 16), "quick": (256, 62, 28), "fine": (2048, 320, 84)}
 TOLERANCE = {"quick": 1e-3, "fine": 5e-4}
 REFINEMENTS = 3
+LogDensity = Callable[[Floats], Floats]
 
 
-class Exact(NamedTuple):
+class Extent(NamedTuple):
+    reach: float  # The grid's radius, in posterior sds.
+    stretch: float  # Cells at the edge are cosh(stretch) times as long as those at the centre.
+
+
+LIGHT_TAILS, HEAVY_TAILS = Extent(12.0, 2.0), Extent(60.0, 4.3)
+
+
+class Sum(NamedTuple):
     posterior: Particles
     log_evidence: float
-    error: float  # How far the log evidence moved at the last refinement, plus the mass at the grid's edge.
-    settled: bool
+    frame: Gaussian
+    error: float = 0.0
 
 
 @lru_cache(maxsize=16)
-def standard_grid(size: int, side: int) -> tuple[Floats, Floats]:
+def standard_grid(size: int, side: int, extent: Extent) -> tuple[Floats, Floats]:
     """Nodes that fill a ball around zero, closer together at its centre, and their cells' log volumes."""
-    ticks = (2 * np.arange(side) + 1.1) / side - 1
+    ticks, (reach, stretch) = (2 * np.arange(side) + 1.1) / side - 1, extent
     cube = np.stack(np.meshgrid(*[ticks] * size), axis=-1).reshape(-1, size)
     # Tilt the rows of nodes, so that they do not line up with an axis or with a cliff in the likelihood.
     ball = cube[np.linalg.norm(cube, axis=1) < 1] @ np.linalg.qr(np.vander(np.sqrt([2, 7, 19])[:size]))[0]
     r = np.linalg.norm(ball, axis=1)
-    across = REACH * np.sinh(STRETCH * r) / np.sinh(STRETCH) / r
-    along = REACH * STRETCH * np.cosh(STRETCH * r) / np.sinh(STRETCH)
+    across = reach * np.sinh(stretch * r) / np.sinh(stretch) / r
+    along = reach * stretch * np.cosh(stretch * r) / np.sinh(stretch)
     return ball * across[:, None], np.log((2 / side) ** size * along * across ** (size - 1))
 
 
-def integrate(problem: Problem, frame: Gaussian, side: int) -> tuple[Particles, float]:
+def integrate(log_joint: LogDensity, frame: Gaussian, side: int, extent: Extent) -> Sum:
     """p(y | X) = ∫ p(y, w | X) dw ≈ Σᵢ p(y, wᵢ | X) Δᵢ. A term over the sum is that node's mass."""
-    nodes, log_volume = standard_grid(problem.size, side)
+    nodes, log_volume = standard_grid(len(frame.mean), side, extent)
     W = frame.mean + nodes @ frame.L.T
-    log_terms = log_joint_at(W, problem) + log_volume + np.log(np.diag(frame.L)).sum()
+    log_terms = log_joint(W) + log_volume + np.log(np.diag(frame.L)).sum()
     terms = np.exp(log_terms - log_terms.max())
-    return Particles(W, terms / terms.sum()), float(log_terms.max() + np.log(terms.sum()))
+    return Sum(Particles(W, terms / terms.sum()), float(log_terms.max() + np.log(terms.sum())), frame)
 
 
-def _reframe(frame: Gaussian, mass: Floats, side: int) -> tuple[Gaussian, float]:
-    """A frame with the mean and covariance that the grid found, and how far that is from the last one."""
-    found = Particles(standard_grid(len(frame.mean), side)[0], mass)
+def _reframe(frame: Gaussian, found: Particles) -> tuple[Gaussian, float]:
+    """A frame with the mean and covariance that the standard grid found, and how far it is from the last."""
     L = np.linalg.cholesky(found.cov + 0.01 * np.eye(len(frame.mean)))  # Never collapse onto one node.
     moved = max(np.abs(found.mean).max() / 3, np.abs(np.log(np.linalg.svd(L, compute_uv=False))).max())
     return Gaussian(frame.mean + frame.L @ found.mean, frame.L @ L), float(moved)
 
 
-def exact(problem: Problem, frame: Gaussian, resolution: str = "fine") -> Exact:
+def _settle(log_joint: LogDensity, frame: Gaussian, resolution: str, extent: Extent, share: float) -> Sum:
     """Move the grid from `frame` onto the posterior's moments, then refine it until the sum holds still."""
+    size = len(frame.mean)
+    side = SIDES["search"][size - 1]
+    for _ in range(30):
+        found = integrate(log_joint, frame, side, extent)
+        frame, moved = _reframe(frame, Particles(standard_grid(size, side, extent)[0], found.posterior.mass))
+        if moved < 0.25:
+            break
+    for refinement in range(REFINEMENTS):
+        side, previous = round(SIDES[resolution][size - 1] * 1.4**refinement), found
+        found = integrate(log_joint, frame, side, extent)
+        at_edge = np.linalg.norm(standard_grid(size, side, extent)[0], axis=1) > 0.8 * extent.reach
+        error = abs(found.log_evidence - previous.log_evidence) + found.posterior.mass[at_edge].sum()
+        if share * error < TOLERANCE[resolution]:
+            break
+    return found._replace(error=float(error))
+
+
+def _distance(W: Floats, q: Gaussian) -> Floats:
+    """From q's mean, in its sds."""
+    return np.linalg.norm((W - q.mean) @ np.linalg.inv(q.L).T, axis=1)
+
+
+def _part_near(mode: int, peaks: list[Laplace], problem: Problem, W: Floats) -> Floats:
+    """log p(y, w | X), shared out smoothly among the modes, so that no two grids count the same mass."""
+    if len(peaks) == 1:
+        return problem.log_joint_at(W)
+    claims = np.array([-peak.path.loss[-1] - 8 * np.log1p(_distance(W, peak.q) ** 2 / 13) for peak in peaks])
+    return problem.log_joint_at(W) + claims[mode] - logsumexp(claims, axis=0)
+
+
+def _outskirts(problem: Problem, grids: list[Sum]) -> list[Sum]:
+    """The mass beyond the grids' reach. A likelihood with a floor leaves some wherever the prior goes."""
+    coarse = integrate(
+        problem.log_joint_at, problem.model.prior.gaussian, SIDES["search"][problem.size - 1], LIGHT_TAILS
+    )
+    W, mass = coarse.posterior
+    beyond = np.all([_distance(W, grid.frame) > HEAVY_TAILS.reach for grid in grids], axis=0)
+    if not (share := mass[beyond].sum()) > 0:
+        return []
+    return [
+        Sum(
+            Particles(W[beyond], mass[beyond] / share), coarse.log_evidence + np.log(share), coarse.frame, 0.2
+        )
+    ]
+
+
+def exact(problem: Problem, seed: int, resolution: str = "fine") -> Found:
+    if isinstance(problem.model.likelihood, Softmax):
+        raise InputError(
+            'There is no exact posterior for softmax: its weights are too many for a grid. Use "nuts".'
+        )
     if problem.size > MOST_WEIGHTS:
         raise InputError(
             f"The exact posterior needs at most {MOST_WEIGHTS} weights, and this model has {problem.size}. "
             'Use "nuts".'
         )
-    side = SIDES["search"][problem.size - 1]
-    for _ in range(30):
-        posterior, log_evidence = integrate(problem, frame, side)
-        frame, moved = _reframe(frame, posterior.mass, side)
-        if moved < 0.25:
-            break
-    for refinement in range(REFINEMENTS):
-        side, previous = round(SIDES[resolution][problem.size - 1] * 1.4**refinement), log_evidence
-        posterior, log_evidence = integrate(problem, frame, side)
-        at_edge = np.linalg.norm(standard_grid(problem.size, side)[0], axis=1) > 0.8 * REACH
-        error = abs(log_evidence - previous) + posterior.mass[at_edge].sum()
-        if error < TOLERANCE[resolution]:
-            break
-    heavy = posterior.mass > TOLERANCE[resolution] / 10 / len(posterior.mass)
-    kept = Particles(posterior.W[heavy], posterior.mass[heavy] / posterior.mass[heavy].sum())
-    return Exact(kept, log_evidence, float(error), bool(error < 20 * TOLERANCE[resolution]))
+    peaks, light = [mode for mode in modes(problem) if mode.share > 1e-7], problem.model.log_concave
+    extent = LIGHT_TAILS if light else HEAVY_TAILS
+    grids = [
+        _settle(partial(_part_near, i, peaks, problem), peak.q, resolution, extent, min(1, 10 * peak.share))
+        for i, peak in enumerate(peaks)
+    ]
+    grids += [] if light else _outskirts(problem, grids)
+    log_evidence = float(np.logaddexp.reduce([grid.log_evidence for grid in grids]))
+    shares = np.exp([grid.log_evidence - log_evidence for grid in grids])
+    W = np.concatenate([grid.posterior.W for grid in grids])
+    mass = np.concatenate([share * grid.posterior.mass for share, grid in zip(shares, grids, strict=True)])
+    heavy = mass > TOLERANCE[resolution] / (10 if light else 100) / len(mass)
+    warnings = grid_warnings(shares @ [grid.error for grid in grids], resolution)
+    return Found(Particles(W[heavy], mass[heavy] / mass[heavy].sum()), warnings, log_evidence)
 
 
-def grid_warnings(result: Exact) -> list[str]:
-    if result.settled:
+def grid_warnings(error: float, resolution: str) -> list[str]:
+    if error < 20 * TOLERANCE[resolution]:
         return []
     return [
-        f"The posterior has edges too sharp for the grid: the log evidence may be off by {result.error:.2g}. "
+        f"The posterior has edges too sharp for the grid: the log evidence may be off by {error:.2g}. "
         "A narrower prior softens them."
     ]
+
+
+METHOD = Method("exact", "Exact", exact, {"resolution": one_of("fine", "quick")}, "grid")

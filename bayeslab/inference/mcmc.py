@@ -1,25 +1,36 @@
 """Running several chains: dispersed starts, a warm-up that tunes them, and a verdict on the result."""
 
-from typing import NamedTuple
+from functools import partial
+from typing import Any, NamedTuple
 
-import jax
 import numpy as np
-from blackjax.mcmc.integrators import IntegratorState
 
-from bayeslab.arrays import Floats
-from bayeslab.compiled import Problem, random_key
+from bayeslab._fast.chains import run_chains
+from bayeslab._fast.loops import random_key
+from bayeslab.arrays import Floats, as_positive
 from bayeslab.inference.diagnostics import Diagnostics, diagnose
-from bayeslab.inference.samplers import CHAINS, Move, Target, leapfrog, start_state
-from bayeslab.predictive import Gaussian
+from bayeslab.inference.laplace import notable_modes
+from bayeslab.inference.method import Check, Found, as_repeats, as_start, check_start
+from bayeslab.inference.moves import Move, Sampler, Target
+from bayeslab.inference.verdict import chain_warnings
+from bayeslab.model import Problem
+from bayeslab.posterior import Gaussian, Particles
 
-SAMPLERS = tuple(CHAINS)
 CAREFUL_ACCEPTANCE = (0.8, 0.95, 0.99, 0.995)  # For HMC and NUTS, by attempt.
+OPTIONS: dict[str, Check] = {
+    "chains": as_repeats,
+    "draws": as_repeats,
+    "warmup": partial(as_repeats, least=0),
+    "step_size": as_positive,
+    "thin": as_repeats,
+    "start": as_start,
+}
 
 
 class Plan(NamedTuple):
     """How to run. What is None is chosen automatically."""
 
-    sampler: str
+    sampler: Sampler
     chains: int = 4
     draws: int = 1000
     warmup: int = 300
@@ -28,6 +39,7 @@ class Plan(NamedTuple):
     thin: int | None = None
     start: Floats | None = None
     seed: int = 0
+    attempts: int = len(CAREFUL_ACCEPTANCE)
 
 
 class Stage(NamedTuple):
@@ -59,6 +71,11 @@ class Chains(NamedTuple):
     def step_size(self) -> float:
         return float(self.stages[-1].moves.step_size[0, 0])
 
+    @property
+    def evaluations(self) -> np.ndarray:
+        """How many gradients each step of `trace` took, or for Metropolis, how many densities."""
+        return np.concatenate([stage.moves.evaluations for stage in self.stages], axis=1)
+
     def trace(self) -> Floats:
         """Every position of every chain: its start, its warm-up and its draws."""
         first = self.stages[0].weights(self.stages[0].starts)[:, None]
@@ -67,10 +84,12 @@ class Chains(NamedTuple):
         )
 
 
-def _run_stage(sampler: str, target: Target, W: Floats, step_size: float, count: int, seeds: tuple) -> tuple:
+def _run_stage(
+    sampler: Sampler, target: Target, W: Floats, step_size: float, count: int, seeds: tuple
+) -> tuple:
     """Run a chain from each row of W. Returns the stage, the chains' ends, and their tuned step size."""
     starts = np.linalg.solve(target.L, (W - target.centre).T).T
-    moves, log_steps = CHAINS[sampler](target._replace(key=random_key(*seeds)), starts, step_size, count)
+    moves, log_steps = run_chains(sampler, target._replace(key=random_key(*seeds)), starts, step_size, count)
     stage = Stage(target, starts, moves)
     if count == 0:
         return stage, W, step_size
@@ -88,17 +107,29 @@ def _reshape(stage: Stage) -> Target:
     return stage.target._replace(L=stage.target.L @ np.linalg.cholesky(trust * cov + (1 - trust) * ball))
 
 
-def _attempt(problem: Problem, frame: Gaussian, plan: Plan, attempt: int) -> Chains:
-    size, walk, automatic = problem.size, plan.sampler == "metropolis", plan.step_size is None
-    W = Gaussian(frame.mean, 2 * frame.L).sample(plan.chains, plan.seed)
-    W = W if plan.start is None else np.broadcast_to(plan.start, W.shape)
-    thin = plan.thin or (1 if not automatic else (2 * size + 2) * 3**attempt if walk else max(1, 2 * attempt))
-    acceptance = 0.0 if not automatic else 0.234 + 0.2 / size if walk else CAREFUL_ACCEPTANCE[attempt]
-    centre, L = frame if automatic else (np.zeros(size), np.eye(size))
-    target = Target(
-        problem, centre, L, None, np.int64(plan.leapfrog_steps or 0), np.int64(thin), np.float64(acceptance)
-    )
-    step_size = plan.step_size or (2.4 * size**-0.5 if walk else size**-0.25)
+def _starts(frames: list[Gaussian], plan: Plan) -> Floats:
+    """Twice as spread out as the posterior, and at each of its modes in turn, so that R-hat can tell."""
+    if plan.start is not None:
+        return np.broadcast_to(plan.start, (plan.chains, len(frames[0].mean)))
+    around = [Gaussian(frame.mean, 2 * frame.L).sample(plan.chains, plan.seed) for frame in frames]
+    return np.array([around[chain % len(frames)][chain] for chain in range(plan.chains)])
+
+
+def _self_tuning(sampler: Sampler, size: int, attempt: int) -> tuple[int, float, float]:
+    """Moves for each draw, the acceptance to aim at, and a first step size. Each attempt takes more care."""
+    if sampler.uses_gradient:
+        return max(1, 2 * attempt), CAREFUL_ACCEPTANCE[attempt], size**-0.25
+    return (2 * size + 2) * 3**attempt, 0.234 + 0.2 / size, 2.4 * size**-0.5
+
+
+def _attempt(problem: Problem, frames: list[Gaussian], plan: Plan, attempt: int) -> Chains:
+    size, W, automatic = problem.size, _starts(frames, plan), plan.step_size is None
+    if plan.step_size is None:
+        frame, (thin, acceptance, step_size) = frames[0], _self_tuning(plan.sampler, size, attempt)
+    else:
+        frame, thin, acceptance, step_size = Gaussian(np.zeros(size), np.eye(size)), 1, 0.0, plan.step_size
+    settings = np.int64(plan.leapfrog_steps or 0), np.int64(plan.thin or thin), np.float64(acceptance)
+    target = Target(problem, *frame, None, *settings)
 
     stages: list[Stage] = []
     for count in (plan.warmup // 2, plan.warmup - plan.warmup // 2) if automatic else (plan.warmup,):
@@ -112,62 +143,40 @@ def _attempt(problem: Problem, frame: Gaussian, plan: Plan, attempt: int) -> Cha
     return Chains(plan, (*stages, kept), draws, diagnose(draws))
 
 
-def sample(problem: Problem, frame: Gaussian, plan: Plan, attempts: int = len(CAREFUL_ACCEPTANCE)) -> Chains:
-    """Run the plan, starting around `frame`. A self-tuned run that goes wrong is repeated with more care."""
-    for attempt in range(attempts):
-        chains = _attempt(problem, frame, plan, attempt)
+def sample(sampler: Sampler, problem: Problem, seed: int, **options: Any) -> Found:
+    """Run the chains. A self-tuned run that goes wrong is repeated with more care."""
+    plan, frames = Plan(sampler, seed=seed, **options), [mode.q for mode in notable_modes(problem)]
+    check_start(plan.start, (problem.size,), (plan.chains, problem.size))
+    for attempt in range(plan.attempts):
+        chains = _attempt(problem, frames, plan, attempt)
         could_mix_better = not chains.diagnostics.converged and plan.draws >= 500 and plan.thin is None
         if plan.step_size is not None or not (chains.divergences or could_mix_better):
             break
-    return chains
+    posterior = Particles.equal(chains.draws.reshape(-1, problem.size))
+    return Found(posterior, chain_warnings(chains, frames), draws=chains.draws, details=chains)
 
 
-def proposals(chains: Chains, chain: int, count: int) -> list[tuple[Floats, bool]]:
-    """The first moves of a chain, warm-up included: each proposal's path, and whether it was taken.
+class Proposal(NamedTuple):
+    """One move, in the units of the weights."""
 
-    An HMC path is the real trajectory, run again from the momentum that the chain drew. A thinned chain shows
-    the last move before each draw, so its paths do not join up.
+    path: Floats  # From where the chain stood to what was proposed. For HMC, the whole trajectory.
+    accepted: bool
+    log_ratio: float  # The rest are Metropolis's: log p(w′ | y, X) − log p(w | y, X).
+    coin: float  # A uniform number. The move is taken if it is below the ratio.
+    spread: Gaussian  # What the proposal was drawn from.
+
+
+def proposals(chains: Chains, chain: int, count: int) -> list[Proposal]:
+    """The first moves of a chain, warm-up included.
+
+    A thinned chain shows the last move before each draw, so its paths do not join up.
     """
-    shown: list[tuple[Floats, bool]] = []
+    shown: list[Proposal] = []
     for stage in chains.stages:
-        moves = Move(*(column[chain] for column in stage.moves))
         target = stage.target._replace(key=random_key(0))
-        for i, z in enumerate(moves.origin[: count - len(shown)]):
-            path = moves.proposal[i][None]
-            if chains.plan.sampler == "hmc":
-                _, density, gradient = jax.tree.map(np.asarray, start_state(z, target))
-                state = IntegratorState(z, moves.momentum[i], density, gradient)
-                _, path = leapfrog(state, (target, moves.step_size[i]), int(moves.leapfrog_steps[i]))
-            shown.append((stage.weights(np.vstack([z, path])), bool(moves.accepted[i])))
+        for i in range(min(count - len(shown), stage.moves.position.shape[1])):
+            move = Move(*(column[chain, i] for column in stage.moves))
+            path = stage.weights(np.vstack([move.origin, chains.plan.sampler.replay(move, target)]))
+            spread = Gaussian(path[0], move.step_size * target.L)
+            shown.append(Proposal(path, bool(move.accepted), float(move.log_ratio), float(move.coin), spread))
     return shown
-
-
-def chain_warnings(chains: Chains) -> list[str]:
-    """What went wrong, with the likeliest cause and its cure."""
-    warnings, report, by_hand = [], chains.diagnostics, chains.plan.step_size is not None
-    if chains.divergences:
-        cure = (
-            "Lower the step size." if by_hand else "Try a narrower prior, or a small step size set by hand."
-        )
-        warnings.append(
-            f"{chains.divergences:,} of the {chains.draws[..., 0].size:,} moves diverged: the leapfrog steps "
-            f"are too long for the posterior's curvature, so the draws may be biased. {cure}"
-        )
-    if report.converged:
-        return warnings
-    rate = f"{chains.acceptance:.1%} of proposals are accepted"
-    if chains.acceptance < 0.1:
-        cause = f"The chains are stuck: {rate}. Lower the step size."
-    elif by_hand and chains.acceptance > (0.7 if chains.plan.sampler == "metropolis" else 0.97):
-        cause = f"The chains crawl: {rate}, because each one hardly moves. Raise the step size."
-    else:
-        cause = "Raise the draws or the warm-up."
-    if np.isnan(report.rhat).any() or np.isnan(report.ess_bulk).any():
-        figures = "R-hat and the effective sample size are undefined"
-    else:
-        fewest = np.fmin(report.ess_bulk, report.ess_tail).min()
-        figures = (
-            f"R-hat is {report.rhat.max():.3f} (at most 1.01 is wanted) and the effective sample size is "
-            f"{fewest:,.0f} (at least {100 * chains.plan.chains} is wanted)"
-        )
-    return [*warnings, f"Not converged: {figures}. {cause}"]

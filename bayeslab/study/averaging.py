@@ -10,11 +10,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit, log_expit
 
+from bayeslab._fast.widths import WideProblem
 from bayeslab.arrays import Floats, as_count
 from bayeslab.errors import InputError
 from bayeslab.evaluation.scores import log_loss_from_logits_each, log_mean_exp
-from bayeslab.inference.laplace import laplace
-from bayeslab.inference.map import path_warnings
 from bayeslab.study import design
 from bayeslab.study.simulation import Settings, simulate
 
@@ -78,10 +77,9 @@ def why_averaging_wins(settings: Settings = OPENING, repeat: int = 0) -> Averagi
     if design.rough_seconds(settings) > MOST_SECONDS:
         raise InputError("This is too much work for one picture. Lower K, N, the prior sd or the test size.")
     truth, train, test = simulate(settings, repeat)
-    problem = design.problem_for(train.X, train.y, settings.prior_sd)
-    gaussian = laplace(problem)
-    chains = design.run_nuts(problem, gaussian.q, settings, repeat)
-    W = chains.draws.reshape(-1, problem.size)[:, : settings.k + 1].copy()
+    problem = WideProblem(train.X, train.y, settings.prior_sd)
+    mode, chains = problem.fit("map"), design.run_nuts(problem, settings, repeat).chains
+    W = chains.draws.reshape(-1, settings.k + 1).copy()
     Phi = np.column_stack([np.ones(settings.n_test), test.X])
 
     bayes, total_loss = [], np.zeros(len(W))
@@ -91,8 +89,8 @@ def why_averaging_wins(settings: Settings = OPENING, repeat: int = 0) -> Averagi
         log_q = log_p - f  # log σ(−f)
         bayes.append(log_mean_exp(log_p, axis=1) - log_mean_exp(log_q, axis=1))
         total_loss -= y @ log_p + (1 - y) @ log_q
-    weights = {"map": gaussian.q.mean[: settings.k + 1], "posterior-mean": W.mean(axis=0), "truth": truth}
+    weights = {"map": mode.mean, "posterior-mean": W.mean(axis=0), "truth": truth}
     logits = {"bayes": np.concatenate(bayes), **{name: Phi @ w for name, w in weights.items()}}
     sampler = design.sampler_report(chains)
-    warnings = (*path_warnings(gaussian.path), *sampler.warnings)
+    warnings = (*mode.warnings, *sampler.warnings)
     return Averaging(W, weights, test.X, test.y, logits, total_loss / settings.n_test, sampler, warnings)

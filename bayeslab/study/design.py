@@ -1,21 +1,12 @@
-"""How a study calls the engine: the shapes that it compiles, how long its chains run, and what that costs.
-
-JAX compiles again for each number of weights. So the predictors are padded with columns of zeros up to one
-of a few widths. The weight of such a column keeps its prior and touches no prediction.
-"""
+"""How a study calls the engine: how long its chains run, and what that costs."""
 
 from typing import NamedTuple
 
-import numpy as np
-
-from bayeslab.arrays import Floats
-from bayeslab.compiled import Problem, make_problem
+from bayeslab._fast.widths import WideFit, WideProblem, width
 from bayeslab.inference import mcmc
 from bayeslab.inference.diagnostics import MAX_RHAT, MIN_ESS_PER_CHAIN
-from bayeslab.predictive import Gaussian
 from bayeslab.study.simulation import Settings
 
-WIDTHS = (2, 8, 50, 128)  # Two predictors share their compiled code with the 2-D pages.
 WARMUP = 100  # Short, because the chains start in the frame of the Laplace fit.
 ATTEMPTS = 3  # Chains that diverge or do not converge are run again with more care.
 
@@ -43,30 +34,15 @@ class SamplerReport(NamedTuple):
         ]
 
 
-def width(k: int) -> int:
-    return next((size for size in WIDTHS if size >= k), k)
-
-
-def design_matrix(X: Floats) -> Floats:
-    """Φ: a column of ones, X, and the padding."""
-    n, k = X.shape
-    return np.column_stack([np.ones(n), X, np.zeros((n, width(k) - k))])
-
-
-def problem_for(X: Floats, y: Floats, prior_sd: float) -> Problem:
-    return make_problem(design_matrix(X), y, prior_sd)
-
-
 def chain_length(k: int) -> int:
     """In short chains the worst of many R-hats tops 1.01 by chance, so wide models run for longer."""
     return 600 if k <= 50 else 1000
 
 
-def run_nuts(problem: Problem, frame: Gaussian, settings: Settings, repeat: int) -> mcmc.Chains:
-    """Four chains, whitened by `frame`."""
+def run_nuts(problem: WideProblem, settings: Settings, repeat: int) -> WideFit:
+    """Four chains."""
     seed = int(settings.random(repeat, "sampler").randint(2**31 - 1))
-    plan = mcmc.Plan("nuts", draws=chain_length(settings.k), warmup=WARMUP, seed=seed)
-    return mcmc.sample(problem, frame, plan, ATTEMPTS)
+    return problem.fit("nuts", seed, draws=chain_length(settings.k), warmup=WARMUP, attempts=ATTEMPTS)
 
 
 def sampler_report(chains: mcmc.Chains) -> SamplerReport:

@@ -4,11 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from bayeslab._fast.widths import WideProblem, width
 from bayeslab.arrays import Floats
-from bayeslab.inference.elbo import maximise_elbo
-from bayeslab.inference.laplace import laplace
-from bayeslab.inference.map import path_warnings
-from bayeslab.predictive import Particles
 from bayeslab.study import design, work
 from bayeslab.study.simulation import Settings, simulate
 from bayeslab.study.summary import Estimate, Scores, by_method, means, paired_differences, score
@@ -29,24 +26,17 @@ class Outcome(NamedTuple):
 def run_repeat(settings: Settings, repeat: int) -> Outcome:
     """Simulate data set number `repeat`, and score each method's log odds for its test points."""
     _, train, test = simulate(settings, repeat)
-    problem, Phi = design.problem_for(train.X, train.y, settings.prior_sd), design.design_matrix(test.X)
-    gaussian = laplace(problem)
-    chains = design.run_nuts(problem, gaussian.q, settings, repeat)
-    sampler = design.sampler_report(chains)
-    posterior = Particles.equal(chains.draws.reshape(-1, problem.size))
+    problem = WideProblem(train.X, train.y, settings.prior_sd)
+    bayes = design.run_nuts(problem, settings, repeat)
+    sampler = design.sampler_report(bayes.chains)
+    fits = {method: problem.fit(method) for method in ("map", "laplace", "vi-diag", "vi-full")}
     logits = {
-        "bayes": posterior.log_odds(Phi),  # Predict with each draw, then average.
-        "map": Phi @ gaussian.q.mean,
-        "posterior-mean": Phi @ posterior.mean,  # Average the draws, then predict.
-        "laplace": gaussian.q.log_odds(Phi),
+        "bayes": bayes.predict_logits(test.X),  # Predict with each draw, then average.
+        "posterior-mean": bayes.mean[0] + test.X @ bayes.mean[1:],  # Average the draws, then predict.
         "truth": test.logits,
+        **{method: fit.predict_logits(test.X) for method, fit in fits.items()},
     }
-    warnings = [*path_warnings(gaussian.path), *sampler.warnings]
-    for method in ("vi-diag", "vi-full"):
-        history, converged = maximise_elbo(problem, gaussian.q, method == "vi-diag")
-        logits[method] = history.q().log_odds(Phi)
-        if not converged:
-            warnings.append(f"The ELBO was still rising when {method} stopped. Lower the prior sd.")
+    warnings = [*dict.fromkeys(text for fit in fits.values() for text in fit.warnings), *sampler.warnings]
     scores = {method: score(test.y, logits[method]) for method in METHODS}
     return Outcome(settings, repeat, scores, sampler, tuple(warnings))
 
@@ -64,7 +54,7 @@ class Repeat:
 
     @property
     def kernels(self) -> int:
-        return design.width(self.settings.k)
+        return width(self.settings.k)
 
     def run(self) -> Outcome:
         return run_repeat(self.settings, self.index)

@@ -15,10 +15,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit
 
+from bayeslab._fast.widths import WideProblem, width
 from bayeslab.arrays import Floats
 from bayeslab.evaluation.checks import as_number
-from bayeslab.inference.map import newton, path_warnings
-from bayeslab.study import design, work
+from bayeslab.study import work
 from bayeslab.study.simulation import Sample, Settings, sample_labels, simulate
 from bayeslab.study.summary import Estimate, Scores, by_method, means, paired_differences, score
 
@@ -44,8 +44,8 @@ class LabelOutcome(NamedTuple):
 
 def fit_logistic(X: Floats, y: Floats, prior_sd: float) -> tuple[Floats, list[str]]:
     """The mode and its warnings. The engine's likelihood is already the weighted one, for any y in [0, 1]."""
-    path = newton(design.problem_for(X, y, prior_sd))
-    return path.weights[-1, : X.shape[1] + 1].copy(), path_warnings(path)
+    mode = WideProblem(X, y, prior_sd).fit("map")
+    return mode.mean, mode.warnings
 
 
 def fit_linear(X: Floats, logits: Floats, noise: float, prior_sd: float) -> Floats:
@@ -104,12 +104,12 @@ class LabelRepeat:
 
     @property
     def seconds(self) -> float:
-        weights = design.width(self.settings.k) + 1
+        weights = width(self.settings.k) + 1
         return 0.01 + 2e-8 * (self.settings.n + weights) * weights**2 + 1e-7 * self.settings.n_test * weights
 
     @property
     def kernels(self) -> tuple[str, int]:
-        return "newton", design.width(self.settings.k)
+        return "newton", width(self.settings.k)
 
     def run(self) -> LabelOutcome:
         return run_labels(self.settings, self.noise, self.index)

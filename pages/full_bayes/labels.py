@@ -3,11 +3,12 @@
 import numpy as np
 from scipy.special import expit
 
-from bayeslab import model
 from bayeslab.app.figures.spec import Figure, around, axis, dots, figure, guide, line, table
 from bayeslab.app.figures.studies import STYLES, forest
 from bayeslab.app.lab import Lab
 from bayeslab.app.page import Answer, Question, Shown, View, count, show, small
+from bayeslab.likelihoods import Logistic
+from bayeslab.model import Model
 from bayeslab.study import labels, note
 from bayeslab.study.labels import METHODS, LabelOutcome, LabelResult, LabelStudy
 from bayeslab.study.simulation import Settings, sample_labels, simulate
@@ -142,7 +143,7 @@ VIEWS = (
             r"\sum_n \phi_n \log \sigma(\f_n) + (1 - \phi_n) \log \sigma(-\f_n)",
         ),
         erratum="The note's φ is first a probability and later log odds. Here it is always a probability.",
-        code=(model.log_likelihood, labels.fit_linear, labels.run_labels),
+        code=(Logistic.log_prob, Model.log_likelihood, labels.fit_linear, labels.run_labels),
         study=Study(
             lambda lab: LabelStudy(soft_world(lab), lab.settings.soft_noise, lab.settings.repeats), soft
         ),

@@ -73,14 +73,6 @@ def test_a_link_to_an_upload_says_where_to_bring_the_table():
         dataset.load(defaults("upload"))
 
 
-def test_self_tuned_sampling_is_refused_only_for_separable_classes_in_large_raw_units():
-    slow = lab_of(blobs(gap=5, scale=1e4), standardise=False)
-    with pytest.raises(InputError, match="Standardise features"):
-        dataset.check_sampling(slow.data, slow.model)
-    for cure in ({"standardise": True}, {"table": blobs(gap=0.5, scale=1e4)}, {"table": blobs(gap=5)}):
-        dataset.check_sampling(slow.but(**cure).data, slow.but(**cure).model)
-
-
 def data_page():
     from bayeslab.app.boards import drawing
     from bayeslab.app.shell import downloads, upload, visitor

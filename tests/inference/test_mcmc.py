@@ -4,11 +4,12 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import expit
 
 import bayeslab as bl
-from bayeslab.inference.mcmc import SAMPLERS, proposals
+from bayeslab.inference.mcmc import proposals
+from bayeslab.inference.registry import labels
 from tests.inference.oracle import CASES, answer
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
-every_sampler = pytest.mark.parametrize("sampler", SAMPLERS)
+every_sampler = pytest.mark.parametrize("sampler", labels("draws"))
 
 CASE = CASES["separable"]  # The course's own example: two weights, and no intercept.
 
@@ -71,21 +72,23 @@ def test_replayed_proposals_are_the_ones_that_the_chain_made(sampler, step_size)
     chains = fitted(sampler, step_size=step_size, thin=1, warmup=60, draws=40).details
     shown, trace = proposals(chains, 2, 1000), chains.trace()[2]
     assert len(shown) == len(trace) - 1 == 100
-    for (path, accepted), before, after in zip(shown, trace[:-1], trace[1:], strict=True):
+    for (path, accepted, *_), before, after in zip(shown, trace[:-1], trace[1:], strict=True):
         assert_allclose(path[0], before, atol=1e-9)
         assert_allclose(path[-1] if accepted else path[0], after, atol=1e-9)
-    assert sampler == "nuts" or {accepted for _, accepted in shown} == {True, False}
+    assert sampler == "nuts" or {move.accepted for move in shown} == {True, False}
     assert len(proposals(chains, 2, 35)) == 35
 
 
 def test_metropolis_proposals_have_the_sd_asked_for_and_the_acceptance_of_the_formula():
     chains = fitted("metropolis", step_size=0.5, warmup=0, draws=2000).details
     shown = proposals(chains, 0, 2000)
-    old, new = np.stack([path for path, _ in shown], axis=1)
+    old, new = np.stack([move.path for move in shown], axis=1)
     chance = np.minimum(1, np.exp(CASE.log_joint(new) - CASE.log_joint(old)))
     assert np.std(new - old) == pytest.approx(0.5, rel=0.04)
     assert_allclose(chains.stages[-1].moves.acceptance[0], chance, atol=1e-10)
-    assert np.mean([accepted for _, accepted in shown]) == pytest.approx(chance.mean(), abs=0.03)
+    assert np.mean([move.accepted for move in shown]) == pytest.approx(chance.mean(), abs=0.03)
+    assert_allclose([move.log_ratio for move in shown], CASE.log_joint(new) - CASE.log_joint(old), atol=1e-9)
+    assert [move.coin < np.exp(move.log_ratio) for move in shown] == [move.accepted for move in shown]
 
 
 def test_an_hmc_path_is_the_leapfrog_trajectory_whether_taken_or_not():
@@ -94,8 +97,8 @@ def test_an_hmc_path_is_the_leapfrog_trajectory_whether_taken_or_not():
 
     chains = fitted("hmc", step_size=0.6, leapfrog_steps=4, warmup=0, draws=40).details
     shown, moves = proposals(chains, 1, 40), chains.stages[-1].moves
-    assert {accepted for _, accepted in shown} == {True, False}
-    for (path, _), momentum, proposal in zip(shown, moves.momentum[1], moves.proposal[1], strict=True):
+    assert {move.accepted for move in shown} == {True, False}
+    for (path, *_), momentum, proposal in zip(shown, moves.momentum[1], moves.proposal[1], strict=True):
         w, momentum = path[0], momentum + 0.3 * force(path[0])
         assert len(path) == 5
         for position in path[1:]:

@@ -4,9 +4,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.stats import multivariate_normal
 
 import bayeslab as bl
-from bayeslab.compiled import make_problem
-from bayeslab.inference.variational import elbo_estimates
+from bayeslab.inference.vi import elbo_estimates
 from tests.inference import oracle
+from tests.inference.problems import problem_of
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 both_families = pytest.mark.parametrize("method", ["vi-diag", "vi-full"])
@@ -58,7 +58,7 @@ def test_the_kl_term_agrees_with_sampling():
 
 
 def test_estimates_of_the_elbo_are_unbiased_and_tighten_with_the_root_of_the_samples():
-    q, problem = fitted("laplace").posterior, make_problem(CASE.design(CASE.X), CASE.y, CASE.prior_sd)
+    q, problem = fitted("laplace").posterior, problem_of(CASE.design(CASE.X), CASE.y, CASE.prior_sd)
     one, sixteen = (elbo_estimates(problem, q, samples, 3000, seed=samples) for samples in (1, 16))
     for estimates in (one, sixteen):
         assert abs(estimates.mean() - oracle.elbo(CASE, *q)) < 4 * estimates.std() / np.sqrt(3000)

@@ -1,12 +1,10 @@
 import pytest
 
-from bayeslab.inference import mcmc
+from bayeslab.study import design
 
 
 @pytest.fixture
 def short_chains(monkeypatch):
     """Cut every chain to 20 draws, which is too few to converge."""
-    sample = mcmc.sample
-    monkeypatch.setattr(
-        mcmc, "sample", lambda problem, frame, plan, *rest: sample(problem, frame, plan._replace(draws=20), 1)
-    )
+    monkeypatch.setattr(design, "chain_length", lambda k: 20)
+    monkeypatch.setattr(design, "ATTEMPTS", 1)

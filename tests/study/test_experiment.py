@@ -109,7 +109,7 @@ def test_chains_that_are_too_short_are_reported(short_chains):
 
 
 def test_the_sliders_compile_only_a_few_shapes():
-    assert len({design.design_matrix(np.ones((1, k))).shape for k in range(2, 129)}) == 4
+    assert len({design.width(k) for k in range(2, 129)}) == 4
 
 
 @pytest.mark.parametrize(

@@ -5,8 +5,8 @@ from itertools import product
 import numpy as np
 
 from bayeslab.arrays import Floats
-from bayeslab.compiled import Problem, log_joint_at
-from bayeslab.predictive import Gaussian
+from bayeslab.model import Problem
+from bayeslab.posterior import Gaussian
 
 
 def kl_to_posterior(q: Gaussian, problem: Problem, log_evidence: float) -> float:
@@ -15,7 +15,7 @@ def kl_to_posterior(q: Gaussian, problem: Problem, log_evidence: float) -> float
     z = np.array(list(product(ticks, repeat=problem.size)))
     z = z[np.linalg.norm(z, axis=1) <= 6]
     log_q = -0.5 * np.sum(z**2 + np.log(2 * np.pi), axis=1) - np.log(np.diag(q.L)).sum()
-    log_posterior = log_joint_at(q.mean + z @ q.L.T, problem) - log_evidence
+    log_posterior = problem.log_joint_at(q.mean + z @ q.L.T) - log_evidence
     return float(np.average(log_q - log_posterior, weights=np.exp(log_q - log_q.max())))
 
 
@@ -27,5 +27,5 @@ def skew_direction(q: Gaussian) -> Floats:
 
 def slice_through_mode(q: Gaussian, problem: Problem, t: Floats) -> tuple[Floats, Floats]:
     """The log posterior and Laplace's parabola, t sds along the skew. Both are 0 at the mode."""
-    log_joint = log_joint_at(q.mean + np.append(0, t)[:, None] * skew_direction(q), problem)
+    log_joint = problem.log_joint_at(q.mean + np.append(0, t)[:, None] * skew_direction(q))
     return log_joint[1:] - log_joint[0], -(t**2) / 2

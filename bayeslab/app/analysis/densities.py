@@ -7,8 +7,8 @@ from scipy.ndimage import gaussian_filter
 from scipy.special import logsumexp
 
 from bayeslab.arrays import Floats
-from bayeslab.compiled import Problem, log_joint_at
-from bayeslab.predictive import Gaussian
+from bayeslab.model import Problem
+from bayeslab.posterior import Gaussian
 
 SHARES = (0.5, 0.9, 0.99)  # The mass inside each contour.
 _REACH = 6.0  # In posterior sds.
@@ -52,7 +52,7 @@ def marginal(problem: Problem, mean: Floats, cov: Floats, kept: tuple[int, ...])
     log_cells = np.meshgrid(*(log_length for _, log_length in axes), indexing="ij")
     L = np.linalg.cholesky(cov[np.ix_(order, order)])
     W = mean[order] + z @ L.T
-    log_joint = log_joint_at(W.reshape(-1, problem.size)[:, np.argsort(order)], problem).reshape(z.shape[:-1])
+    log_joint = problem.log_joint_at(W.reshape(-1, problem.size)[:, np.argsort(order)]).reshape(z.shape[:-1])
 
     shape = (*[fine] * count, -1)  # The others, all along one last axis.
     log_density = logsumexp((log_joint + sum(log_cells[count:])).reshape(shape), axis=-1)

@@ -1,12 +1,15 @@
 """Looking inside a prediction: the spread of P(y★ = 1 | x★, w), and the error of averaging it by sampling."""
 
 import numpy as np
-from scipy.special import expit, log_expit, logit, ndtr
+from scipy.special import logit, ndtr
 
+from bayeslab import predictive
 from bayeslab.arrays import Floats
-from bayeslab.predictive import Gaussian, Particles, Posterior
+from bayeslab.likelihoods import Likelihood
+from bayeslab.posterior import Gaussian, Particles, Posterior
 
 _BLUR = 0.2  # In sds of the latent.
+_SCORES = np.linspace(-25, 25, 1001)
 
 
 def thinned(posterior: Posterior, most: int) -> Posterior:
@@ -18,26 +21,31 @@ def thinned(posterior: Posterior, most: int) -> Posterior:
     return Particles(posterior.W[rows], counts / most)
 
 
-def probability_histogram(posterior: Posterior, phi: Floats, edges: Floats) -> Floats:
-    """The posterior mass for which σ(wᵀφ★) falls in each bin."""
+def score_at(p: Floats, likelihood: Likelihood) -> Floats:
+    """The f at which P(y = 1 | f) = p. It is infinite for a p that the likelihood never gives."""
+    return np.interp(logit(p), likelihood.logits(_SCORES), _SCORES, -np.inf, np.inf)
+
+
+def probability_histogram(posterior: Posterior, phi: Floats, edges: Floats, likelihood: Likelihood) -> Floats:
+    """The posterior mass for which P(y★ = 1 | x★, w) falls in each bin."""
     if isinstance(posterior, Particles):
-        return np.histogram(expit(posterior.W @ phi), edges, weights=posterior.mass)[0]
+        return np.histogram(likelihood.probability(posterior.W @ phi), edges, weights=posterior.mass)[0]
     (m,), (s,) = posterior.latent(phi[None])
     if s == 0:
-        return np.histogram(expit(m), edges)[0].astype(float)
-    return np.diff(ndtr((logit(edges) - m) / s))
+        return np.histogram(likelihood.probability(m), edges)[0].astype(float)
+    return np.diff(ndtr((score_at(edges, likelihood) - m) / s))
 
 
-def smooth_histogram(posterior: Posterior, phi: Floats, edges: Floats) -> Floats:
+def smooth_histogram(posterior: Posterior, phi: Floats, edges: Floats, likelihood: Likelihood) -> Floats:
     """`probability_histogram` for a picture. A grid's nodes fall in stripes, so each is blurred in f."""
     if isinstance(posterior, Gaussian):
-        return probability_histogram(posterior, phi, edges)
+        return probability_histogram(posterior, phi, edges, likelihood)
     f = posterior.W @ phi
     mean = posterior.mass @ f
     sd = np.sqrt(posterior.mass @ (f - mean) ** 2) + 1e-12
     mass, cuts = np.histogram(np.clip((f - mean) / sd, -8, 8), 400, (-8, 8), weights=posterior.mass)
     centres = (cuts[1:] + cuts[:-1]) / 2 * np.sqrt(1 - _BLUR**2)  # Pulled in, so that the variance is kept.
-    return mass @ np.diff(ndtr(((logit(edges) - mean) / sd - centres[:, None]) / _BLUR))
+    return mass @ np.diff(ndtr(((score_at(edges, likelihood) - mean) / sd - centres[:, None]) / _BLUR))
 
 
 def split_uncertainty(mean: Floats, variance: Floats) -> tuple[Floats, Floats]:
@@ -48,14 +56,13 @@ def split_uncertainty(mean: Floats, variance: Floats) -> tuple[Floats, Floats]:
     return variance, np.maximum(mean * (1 - mean) - variance, 0)
 
 
-def monte_carlo_errors(q: Gaussian, phi: Floats, samples: int, repeats: int, seed: int) -> Floats:
+def monte_carlo_errors(
+    q: Gaussian, phi: Floats, likelihood: Likelihood, samples: int, repeats: int, seed: int
+) -> Floats:
     """(1/S) Σₛ σ(fₛ) − E[σ(f)] for S = 1 … `samples`. Each row is an independent run."""
     (m,), (s,) = q.latent(phi[None])
-    draws = expit(m + s * np.random.default_rng(seed).standard_normal((repeats, samples)))
-    return np.cumsum(draws, axis=1) / np.arange(1, samples + 1) - q.moments(phi[None])[0, 0]
-
-
-def pointwise_log_likelihood(W: Floats, Phi: Floats, y: Floats) -> Floats:
-    """log p(yₙ | wₛ, xₙ), with a row for each draw and a column for each point."""
-    f = W @ Phi.T
-    return log_expit(f) - (1 - y) * f
+    draws = likelihood.probability(m + s * np.random.default_rng(seed).standard_normal((repeats, samples)))
+    return (
+        np.cumsum(draws, axis=1) / np.arange(1, samples + 1)
+        - predictive.moments(q, phi[None], likelihood)[0, 0]
+    )

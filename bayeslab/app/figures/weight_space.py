@@ -12,7 +12,7 @@ from bayeslab.app.analysis.densities import SHARES, Density, ellipse
 from bayeslab.app.figures import palette
 from bayeslab.app.figures.spec import Figure, Range, Trace, around, axis, figure, joined, marks, patch, path
 from bayeslab.arrays import Floats
-from bayeslab.predictive import Gaussian
+from bayeslab.posterior import Gaussian
 
 
 def outlines(density: Density, shares: tuple[float, ...] = SHARES) -> list[Floats]:

@@ -59,6 +59,8 @@ def _data(lab: Lab, splits: Iterable[str]) -> list[str]:
 def script(lab: Lab, title: str, body: Iterable[str], held_out: tuple[str, ...] = ()) -> str:
     """The data, the model and x★, followed by `body`."""
     model = {key: getattr(lab.settings, key) for key in ("prior_sd", "intercept", "features", "seed")}
+    for key, usual in {"prior": "normal", "prior_mean": 0.0, "likelihood": "logistic"}.items():
+        model |= {key: value} if (value := getattr(lab.settings, key)) != usual else {}
     head = [f'"""BayesLab: {title}."""', "", "import numpy as np", "", "import bayeslab as bl", ""]
     return "\n".join(
         [*head, *_data(lab, ("train", *held_out)), f"model = dict({arguments(model)})", "", *body, ""]

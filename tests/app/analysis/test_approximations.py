@@ -4,9 +4,9 @@ from numpy.testing import assert_allclose
 
 import bayeslab as bl
 from bayeslab.app.analysis.approximations import kl_to_posterior, skew_direction, slice_through_mode
-from bayeslab.compiled import make_problem
-from bayeslab.predictive import Gaussian
+from bayeslab.posterior import Gaussian
 from tests.inference import oracle
+from tests.inference.problems import problem_of
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -14,7 +14,7 @@ pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 def approximated(name, method):
     case = oracle.CASES[name]
     q = bl.fit(case.X, case.y, method, case.prior_sd, case.intercept).posterior
-    return case, q, make_problem(case.design(case.X), case.y, case.prior_sd)
+    return case, q, problem_of(case.design(case.X), case.y, case.prior_sd)
 
 
 @pytest.mark.parametrize("name", [*oracle.ANSWERS, "one-weight"])

@@ -11,7 +11,8 @@ from bayeslab.app.figures.data_space import DataSpace
 from bayeslab.app.figures.spec import frame_steps, pack
 from bayeslab.app.figures.weight_space import WeightSpace
 from bayeslab.features import Features
-from bayeslab.predictive import Gaussian, Particles
+from bayeslab.likelihoods import Logistic
+from bayeslab.posterior import Gaussian, Particles
 
 BOX = ((1000.0, 1040.0), (-0.2, 0.1))
 
@@ -49,8 +50,8 @@ def test_each_ring_holds_its_share_of_the_gaussian():
 
 def test_blurring_a_histogram_keeps_a_gaussians_shape():
     q, phi, edges = Gaussian(np.array([1.0, 0.5]), np.eye(2)), np.array([1.0, -1]), np.linspace(0, 1, 21)
-    blurred = smooth_histogram(Particles.equal(q.sample(200_000, 0)), phi, edges)
-    np.testing.assert_allclose(blurred, smooth_histogram(q, phi, edges), atol=0.002)
+    blurred = smooth_histogram(Particles.equal(q.sample(200_000, 0)), phi, edges, Logistic())
+    np.testing.assert_allclose(blurred, smooth_histogram(q, phi, edges, Logistic()), atol=0.002)
 
 
 def test_packing_keeps_the_detail_of_values_far_from_zero():

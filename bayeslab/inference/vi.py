@@ -1,5 +1,10 @@
-"""Variational inference as in the lecture: stochastic gradients of the ELBO, by reparameterisation."""
+"""Variational inference: the Gaussian q with the highest ELBO.
 
+The lecture climbs it with Adam, on stochastic gradients by reparameterisation. That is here. Natural
+gradients on the exact ELBO, in `elbo`, get there in a few steps and need no tuning.
+"""
+
+from functools import partial
 from typing import Any, NamedTuple
 
 import jax
@@ -8,10 +13,14 @@ import numpy as np
 import optax
 from jax import Array, lax
 
-from bayeslab.arrays import Floats
-from bayeslab.compiled import Problem, fast_key, fast_log_likelihood, random_key, repeat
-from bayeslab.inference.elbo import History, kl_to_prior
-from bayeslab.predictive import Gaussian
+from bayeslab._fast.loops import fast_key, random_key, repeat
+from bayeslab.arrays import Floats, as_positive
+from bayeslab.errors import InputError
+from bayeslab.inference.elbo import History, elbo, kl_to_prior, maximise_elbo
+from bayeslab.inference.laplace import notable_modes, one_mode_warnings
+from bayeslab.inference.method import Check, Found, Method, as_repeats, one_of
+from bayeslab.model import Problem
+from bayeslab.posterior import Gaussian
 
 STEPS = 400
 CLOSE_ENOUGH = 0.05  # A fit has converged when its ELBO is this near the best in its family.
@@ -41,8 +50,8 @@ def cholesky_factor(nu: Parameters, full: Array) -> Array:
 def elbo_estimate(nu: Parameters, epsilon: Array, run: Run) -> tuple[Array, Array]:
     """log p(y | w, X) − KL(q ‖ p) at one draw w = μ + Lε. The noise is in ε, so gradients reach μ and L."""
     L = cholesky_factor(nu, run.full)
-    fit = fast_log_likelihood(nu.mean + L @ epsilon, run.problem)
-    kl = kl_to_prior(nu.mean, L, run.problem.prior_sd)
+    fit = run.problem.model.log_likelihood(nu.mean + L @ epsilon, run.problem.data)
+    kl = kl_to_prior(nu.mean, L, run.problem.model.prior)
     return fit - kl, jnp.stack([fit, kl])
 
 
@@ -70,9 +79,11 @@ def ascent_step(state: tuple[Parameters, Any], run: Run) -> tuple[tuple[Paramete
 _ascend = repeat(ascent_step, size=512)
 
 
-def _climb(nu: Parameters, run: Run, count: int) -> History:
-    zeros = jax.tree.map(np.zeros_like, nu)
-    return _ascend((nu, optax.ScaleByAdamState(np.int32(0), zeros, zeros)), run, count)[1]
+def _climb(q: Gaussian, run: Run, count: int) -> History:
+    scale = np.diag(q.L)
+    nu = Parameters(q.mean, np.log(scale), np.tril(q.L / scale[:, None], -1))
+    zeros, work = jax.tree.map(np.zeros_like, nu), run.samples * run.problem.gradient_work
+    return _ascend((nu, optax.ScaleByAdamState(np.int32(0), zeros, zeros)), run, count, work)[1]
 
 
 def _run(problem: Problem, seed: int, rate: float, steps: int, samples: int, diagonal: bool) -> Run:
@@ -84,16 +95,15 @@ def stochastic_vi(
     problem: Problem,
     diagonal: bool,
     seed: int,
+    start: Gaussian,
     learning_rate: float = 0.1,
     steps: int = STEPS,
     samples: int = 8,
 ) -> History:
-    """Climb from q = the prior. The history holds each step's estimate of the expected log likelihood.
+    """Climb from q = `start`. The history holds each step's estimate of the expected log likelihood.
 
     It ends early if the steps blow q up.
     """
-    size = problem.size
-    start = Parameters(np.zeros(size), np.full(size, np.log(problem.prior_sd.item())), np.zeros((size, size)))
     history = _climb(start, _run(problem, seed, learning_rate, steps, samples, diagonal), steps + 1)
     scales = np.diagonal(history.L, axis1=1, axis2=2)
     sane = (
@@ -105,9 +115,7 @@ def stochastic_vi(
 
 def elbo_estimates(problem: Problem, q: Gaussian, samples: int, count: int, seed: int) -> Floats:
     """`count` independent estimates of the ELBO of one fixed q, each from `samples` draws."""
-    scale = np.diag(q.L)
-    nu = Parameters(q.mean, np.log(scale), q.L / scale[:, None])
-    return _climb(nu, _run(problem, seed, 0.0, count, samples, diagonal=False), count).elbo
+    return _climb(q, _run(problem, seed, 0.0, count, samples, diagonal=False), count).elbo
 
 
 def shortfall_warnings(reached: float, best: float, blew_up: bool = False) -> list[str]:
@@ -120,3 +128,39 @@ def shortfall_warnings(reached: float, best: float, blew_up: bool = False) -> li
         "raise the steps or the learning rate. If it jumps about, lower the learning rate or raise the "
         "samples."
     ]
+
+
+def approximate(
+    diagonal: bool,
+    problem: Problem,
+    seed: int,
+    optimiser: str | None = None,
+    start: Gaussian | None = None,
+    **options: Any,
+) -> Found:
+    """Unless `start` gives a q, natural gradients begin at each mode, and Adam begins at the prior."""
+    optimiser, modes = optimiser or ("adam" if options else "natural"), notable_modes(problem)
+    if optimiser == "natural" and options.keys() - {"steps"}:
+        raise InputError('Natural gradients have no learning_rate and no samples. Use optimiser="adam".')
+    starts = [start] if start and optimiser == "natural" else [mode.q for mode in modes]
+    limit = options if optimiser == "natural" else {}
+    climbs = [maximise_elbo(problem, q, diagonal, **limit) for q in starts]
+    history, converged = max(climbs, key=lambda climb: climb[0].elbo[-1])
+    reached = best = float(history.elbo[-1])
+    cure = "Raise the steps." if limit else "Try a narrower prior."
+    warnings = [] if converged else [f"VI stopped short of the best ELBO. {cure}"]
+    if optimiser == "adam":
+        history = stochastic_vi(problem, diagonal, seed, start or problem.model.prior.gaussian, **options)
+        reached = elbo(history.q(), problem)
+        warnings = shortfall_warnings(reached, best, blew_up=len(history.kl) <= options.get("steps", STEPS))
+    return Found(history.q(), warnings + one_mode_warnings(modes), elbo=reached, details=history)
+
+
+_OPTIONS: dict[str, Check] = {
+    "optimiser": one_of("natural", "adam"),
+    "learning_rate": as_positive,
+    "steps": as_repeats,
+    "samples": as_repeats,
+}
+DIAGONAL = Method("vi-diag", "VI diagonal", partial(approximate, True), _OPTIONS)
+FULL = Method("vi-full", "VI full", partial(approximate, False), _OPTIONS)

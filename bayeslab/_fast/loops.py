@@ -1,0 +1,85 @@
+"""Loops that are compiled once for every length of run, and that pause to report their work."""
+
+from collections.abc import Callable
+from functools import wraps
+from operator import itemgetter
+from typing import Any, TypeVar
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax import Array, lax
+
+from bayeslab._fast.meter import metered, spend
+
+T = TypeVar("T")
+WORK_BETWEEN_PAUSES = 4e7  # About a tenth of a second.
+
+
+def random_key(*seeds: int) -> np.ndarray:
+    """A JAX random key for these whole numbers, made without compiling anything."""
+    return np.random.SeedSequence(seeds).generate_state(2)
+
+
+def fast_key(key: Array) -> Array:
+    """The same key for the Philox generator, which on a CPU is quicker than JAX's usual one."""
+    return jax.random.wrap_key_data(key, impl="philox4x32")
+
+
+def repeat(
+    step: Callable[[Any, Any], tuple[Any, Any]], size: int = 1024, times: Callable[[Any], Any] = lambda _: 1
+) -> Callable[[Any, Any, int, float], Any]:
+    """Like `lax.scan`. `step(state, arguments)` returns the next state and a record.
+
+    The result, `run(state, arguments, count, work)`, returns the last state and the `count` records stacked,
+    as NumPy arrays. A step costs `work`, `times(record)` over.
+    """
+    traced_once = jax.jit(step)
+
+    @jax.jit
+    def segment(state: Any, arguments: Any, limits: Array) -> Any:
+        def advance(carried: Any) -> Any:
+            state, log, (i, cost) = carried
+            state, record = traced_once(state, arguments)
+            log = jax.tree.map(lambda column, value: column.at[i].set(value), log, record)
+            return state, log, (i + 1, cost + times(record))
+
+        record = traced_once.eval_shape(state, arguments)[1]
+        blank = jax.tree.map(lambda value: jnp.zeros((size, *value.shape), value.dtype), record)
+        return lax.while_loop(
+            lambda carried: (carried[2][0] < limits[0]) & (carried[2][1] <= limits[1]),
+            advance,
+            (state, blank, (0, 0)),
+        )
+
+    def run(state: Any, arguments: Any, count: int, work: float) -> Any:
+        logs: list[Any] = []
+        while count or not logs:
+            limits = np.array([min(size, count), WORK_BETWEEN_PAUSES // work], np.int64)
+            state, log, (done, cost) = jax.tree.map(np.asarray, segment(state, arguments, limits))
+            logs.append(jax.tree.map(itemgetter(slice(done)), log))
+            count -= int(done)
+            spend(float(cost * work))
+        return state, jax.tree.map(lambda *parts: np.concatenate(parts), *logs)
+
+    return run
+
+
+def remembered(function: Callable[[Any], T]) -> Callable[[Any], T]:
+    """Keep `function(problem)` with the problem.
+
+    Each call is charged in full, so that the work of a fit does not depend on what ran before it.
+    """
+    name = f"_{function.__name__}"
+
+    @wraps(function)
+    def recall(problem: Any) -> T:
+        if name in vars(problem):
+            spend(vars(problem)[name][1])
+        else:
+            spent: list[float] = []
+            with metered(spent.append):
+                vars(problem)[name] = function(problem), sum(spent)
+        return vars(problem)[name][0]
+
+    return recall

@@ -1,0 +1,211 @@
+"""Newton's method on U(w) = −log p(y, w | X), and the search for every mode of the posterior."""
+
+from typing import NamedTuple
+
+import jax
+import numpy as np
+from jax import Array
+from scipy.linalg.lapack import dpotrf, dpotrs
+
+from bayeslab._fast.loops import remembered
+from bayeslab._fast.meter import spend
+from bayeslab.arrays import Floats
+from bayeslab.errors import InputError
+from bayeslab.model import Problem
+from bayeslab.posterior import noise
+
+COLLINEAR = (
+    "The columns of X are too nearly proportional to tell apart in float64. Centre and rescale them, or use "
+    "a narrower prior."
+)
+
+
+class Path(NamedTuple):
+    """Every point that an optimiser visited, the start included."""
+
+    weights: Floats
+    loss: Floats
+    outcome: str  # "converged", "unfinished", "diverged", "hopping", "saddle" or "no optimum"
+
+    @property
+    def converged(self) -> bool:
+        return self.outcome == "converged"
+
+
+def loss_and_gradient(w: Array, problem: Problem) -> tuple[Array, Array]:
+    """U(w) and ∇U(w), by automatic differentiation."""
+    return jax.value_and_grad(lambda w: -problem.log_joint(w))(w)
+
+
+@jax.jit
+def derivatives(w: Array, problem: Problem) -> tuple[Array, Array, Array]:
+    """U(w), ∇U(w) and the Hessian H = ∇²U(w), which is the derivative of the gradient."""
+
+    def gradient(w: Array) -> tuple[Array, tuple[Array, Array]]:
+        loss, slope = loss_and_gradient(w, problem)
+        return slope, (loss, slope)
+
+    H, (loss, slope) = jax.jacfwd(gradient, has_aux=True)(w)
+    return loss, slope, H
+
+
+def on_corner(w: Floats, problem: Problem) -> np.ndarray:
+    prior = problem.model.prior
+    return (prior.corner > 0) & (w == prior.mean)
+
+
+def expand(w: Floats, problem: Problem) -> tuple[float, Floats, Floats]:
+    """`derivatives`, in NumPy. On a corner of the prior, the slope is that of the side that leads down."""
+    corner, rate = on_corner(w, problem), problem.model.prior.corner
+    beside = np.where(corner, w + np.maximum(np.abs(w) * 1e-15, 1e-150), w)
+    loss, slope, H = map(np.asarray, derivatives(beside, problem))
+    spend(problem.gradient_work * (1 + problem.size / 8))
+    if corner.any():  # Just to its right the slope is g + λ, and just to its left g − λ.
+        slope = np.where(corner, np.minimum(slope, 0) + np.maximum(slope - 2 * rate, 0), slope)
+    return float(loss), slope, H
+
+
+def is_bowl(H: Floats) -> bool:
+    """Whether H is positive definite."""
+    return bool(np.isfinite(H).all()) and dpotrf(H)[1] == 0
+
+
+def as_bowl(H: Floats) -> Floats:
+    """H, with any downward curvature turned upward, so that a Newton step leads down."""
+    if is_bowl(H):
+        return H
+    scale = np.sqrt(np.maximum(np.abs(np.diag(H)), 1e-20))
+    curvatures, axes = np.linalg.eigh(np.nan_to_num(H / scale / scale[:, None]))
+    axes = scale[:, None] * axes
+    return axes * np.maximum(np.abs(curvatures), 1e-8) @ axes.T
+
+
+def newton_direction(w: Floats, gradient: Floats, H: Floats, problem: Problem) -> Floats:
+    """H⁻¹∇U. A weight on a corner stays there, unless both its slope and this step lead off the same side."""
+    corner, direction = on_corner(w, problem), np.zeros(len(w))
+    free = ~corner | (gradient != 0)
+    while free.any():
+        direction[free] = dpotrs(dpotrf(as_bowl(H[free][:, free]))[0], gradient[free])[0]
+        if not (held := free & corner & (direction * gradient <= 0)).any():
+            break
+        free, direction = free & ~held, np.zeros(len(w))
+    return direction
+
+
+def newton_step(w: Floats, loss: float, direction: Floats, fall: float, problem: Problem) -> tuple:
+    """w ← w − t H⁻¹∇U(w), with t halved from 1 until U falls. A weight that reaches a corner stops on it."""
+    prior, t = problem.model.prior, 1.0
+    towards = (prior.corner > 0) & ((w - prior.mean) * direction > 0)
+    arrival = np.divide(w - prior.mean, direction, out=np.full(len(w), np.inf), where=towards)
+    while True:
+        following = np.where(t >= arrival, prior.mean, w - t * direction)
+        there = expand(following, problem)
+        if there[0] <= loss - t * fall / 5 + 1e-12 * (1 + abs(loss)) or t < 1e-30:
+            return following, there
+        t = max(t / 2, arrival.min()) if t > arrival.min() else t / 2
+
+
+def newton(problem: Problem, start: Floats | None = None, steps: int = 200) -> Path:
+    """Newton's method, until the next step would change nothing."""
+    model, Phi = problem.model, problem.data.rows()[0]
+    w, weights, losses, settled = np.zeros(problem.size) if start is None else start, [], [], False
+    loss, gradient, H = expand(w, problem)
+    always_a_bowl = model.log_concave and not model.prior.corner.any()
+    with np.errstate(all="ignore"):
+        for step in range(steps + 1):
+            weights.append(w)
+            losses.append(loss)
+            if always_a_bowl and not is_bowl(H):  # Its curvature is lost in rounding.
+                break
+            direction = newton_direction(w, gradient, H, problem)
+            fall = gradient @ direction / 2  # What the step gains, if U is quadratic.
+            # On separable data U is nearly flat long before the mode, so the scores must hold still too.
+            settled = fall < 1e-10 and np.abs(model.likelihood.scores(direction, Phi)).max(initial=0) < 1e-4
+            if (settled and fall < 1e-18) or not np.isfinite(fall) or step == steps:
+                break
+            w, (loss, gradient, H) = newton_step(w, loss, direction, fall, problem)
+            if not np.isfinite(loss) or np.array_equal(w, weights[-1]):
+                break
+    outcome = "unfinished" if not settled else "saddle" if _curves_down(w, H, problem) else "converged"
+    return Path(np.array(weights), np.array(losses), outcome if has_optimum(problem) else "no optimum")
+
+
+def _curves_down(w: Floats, H: Floats, problem: Problem) -> bool:
+    if problem.model.log_concave or not (free := ~on_corner(w, problem)).any():
+        return False
+    return not is_bowl((H + 1e-9 * np.diag(np.abs(np.diag(H)) + 1e-200))[free][:, free])
+
+
+def has_optimum(problem: Problem) -> bool:
+    """With a prior, always. Without one, only if no direction in w makes every label at least as likely."""
+    if not (free := np.isinf(problem.model.prior.sd)).any():
+        return True
+    from scipy.optimize import linprog  # Slow to import, and seldom needed.
+
+    Phi, y = problem.data.rows()
+    Phi = Phi[:, free] / np.maximum(np.abs(Phi[:, free]).max(axis=0), 1e-300)
+    margins = np.vstack([Phi[y > 0], -Phi[y < 1]])
+    best = linprog(-margins.sum(axis=0), A_ub=-margins, b_ub=np.zeros(len(margins)), bounds=(-1, 1))
+    return not (best.success and -best.fun > 1e-7)
+
+
+@remembered
+def descents(problem: Problem) -> list[Path]:
+    """A path to each mode that Newton's method finds, from zero and from across the prior. Highest first."""
+    paths, prior = [newton(problem)], problem.model.prior
+    if problem.model.log_concave:
+        return paths
+    spread = np.where(np.isinf(prior.sd), 1.0, prior.sd) * noise(
+        6 if problem.size <= 50 else 1, problem.size, 1
+    )
+    for start in np.vstack(
+        [prior.mean[None][: int(prior.mean.any())], prior.mean + spread, prior.mean - spread]
+    ):
+        path = newton(problem, start, 60)
+        if path.converged and not any(_same_end(path, other, problem) for other in paths):
+            paths.append(path)
+    found = [path for path in paths if path.converged or path.loss[-1] <= min(p.loss[-1] for p in paths)]
+    return sorted(found, key=lambda path: round(path.loss[-1], 8))
+
+
+def _same_end(one: Path, other: Path, problem: Problem) -> bool:
+    """Whether they end equally high, with no ridge between them."""
+    if not other.converged or abs(one.loss[-1] - other.loss[-1]) > 1e-6:
+        return False
+    return expand((one.weights[-1] + other.weights[-1]) / 2, problem)[0] < one.loss[-1] + 1e-6
+
+
+def covariance_factor(precision: Floats) -> Floats:
+    """The lower-triangular L with LLᵀ = precision⁻¹. Reversing the order of the weights avoids an inverse."""
+    try:
+        factor = np.linalg.cholesky(precision[::-1, ::-1])
+    except np.linalg.LinAlgError:
+        raise InputError(COLLINEAR) from None
+    return np.tril(np.linalg.inv(factor.T)[::-1, ::-1])
+
+
+def path_warnings(path: Path) -> list[str]:
+    steps = len(path.loss) - 1
+    return {
+        "converged": [],
+        "unfinished": [
+            f"The optimiser had not reached the mode after {steps:,} steps. Give it more steps, or a larger "
+            "learning rate if it has one."
+        ],
+        "diverged": [
+            "Gradient descent diverged: its steps overshoot the mode, so it can never settle there. Lower "
+            "the learning rate."
+        ],
+        "hopping": [
+            "Gradient descent cannot settle: the mode is on a corner of the prior, where the slope never "
+            "fades, so each step hops across it. Newton's method stops on the corner."
+        ],
+        "saddle": [
+            "The optimiser stopped where the slope is zero, but this is a saddle and not a mode. Start it "
+            "somewhere else."
+        ],
+        "no optimum": [
+            "There is no optimum: the classes are separable and there is no prior, so the likelihood keeps "
+            "rising as the weights grow. A prior holds them back."
+        ],
+    }[path.outcome]
