@@ -24,8 +24,9 @@ NAMES = (
     "memory",
     "scaling",
     "starting",
+    "reading",
 )
-ONE_SIZE = ("study", "reading")
+ONE_SIZE = ("study",)
 
 
 def rows(name: str, bench: Bench) -> Iterable[Row]:

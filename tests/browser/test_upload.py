@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import openpyxl
 from playwright.sync_api import expect
 
 from pages import PAGES
@@ -129,6 +130,8 @@ def test_a_paste_asks_for_its_decimal_mark_and_a_refusal_changes_nothing(visit):
     shows(tab, "is a PDF document")
     drop(tab, before[2].replace(b'"n": "2000"', b'"n": "many"'), place="scene")
     shows(tab, "The scene sets n to “many”")
+    drop(tab, b"a,y\n1,0\n2,1\n", place="scene")
+    shows(tab, "To use a table, drop it on “Your data”")
     drop(tab, b"a,b,y\n1,2,0\ninf,3,1\n4,5,1\n")
     shows(tab, "Row 3, column “a”")
     tab.page.get_by_role("button", name="Cancel").click()
@@ -139,6 +142,33 @@ def test_a_paste_asks_for_its_decimal_mark_and_a_refusal_changes_nothing(visit):
     download(other, "Save the scene")
     drop(other, before[2], place="scene")
     shows(other, "From a scene: 2 rows")
+
+
+def test_the_switches_settle_what_the_reader_cannot_know(visit):
+    tab = visit(PANEL)
+    drop(tab, "длина,масса,вид\n1.5,2,да\n2.5,1,нет\nabsent,3,нет\n3,4,да\n".encode("cp1251"))
+    shows(tab, "“absent” is not a number")
+    tab.page.get_by_role("button", name="Preview").click()
+    pick(tab, "Encoding", "Cyrillic (Windows-1251)")
+    shows(tab, "column “длина”")
+    tab.page.get_by_role("button", name="Preview").click()
+    tab.settle().page.get_by_text("Drop the rows that are not numbers", exact=True).click()
+    drawn_with(tab, "нет")
+
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    for sheet, rows in ((book.active, 3), (book.create_sheet("Raw"), 9)):
+        for row in [["a", "kind"], *([i + 0.5, "pqr"[i % 3]] for i in range(rows))]:
+            sheet.append(row)
+    book.save(file)
+    drop(tab, file.getvalue(), "book.xlsx")
+    shows(tab, "has 3 classes")
+    pick(tab, "Sheet", "Raw")
+    shows(tab, "9 rows. Class 1 is “r”, and class 0 is “not r”. All 3 classes are kept")
+
+    drop(tab, b"1,0\n" * 3_000_000)
+    cause = tab.page.get_by_test_id("stFileChip").get_by_role("alert")
+    expect(cause).to_contain_text("or smaller")
+    assert cause.bounding_box()["width"] > 100
 
 
 def test_names_stay_text(visit):

@@ -128,7 +128,12 @@ def _pick(
 
     widgets.hold(key, value)
     unchosen = None if value is None else 0  # Only a box that starts empty can be emptied.
-    st.selectbox(label, options, unchosen, spell, key=key, on_change=changed, placeholder="Choose")
+    width: Any = (
+        340 if max(map(len, options), default=0) > 24 else "stretch"
+    )  # Room to tell long names apart.
+    st.selectbox(
+        label, options, unchosen, spell, key=key, on_change=changed, placeholder="Choose", width=width
+    )
 
 
 def _switches(now: Choices) -> None:
@@ -227,6 +232,7 @@ def panel() -> None:
         st.session_state.pop("chosen", None)
     empty = now is None and table is None
     with st.container(key="upload", gap="xsmall"):
+        st.html("<style>.st-key-pickers input { text-overflow: ellipsis; }</style>")
         invitation = st.empty()
         if empty:
             invitation.markdown(
