@@ -3,18 +3,26 @@
 `kind="confidence"` compares max(p, 1 − p) with how often the predicted class is right. Confidence is at
 least ½, so the lower bins are empty. `kind="positive"` compares p = P(y=1) with how often y is 1.
 Bins are (lo, hi], and 0 belongs to the first. A soft label y counts as y of a 1 and 1 − y of a 0.
+
+Confidence and temperatures also take N × K probabilities or logits, with labels 0 to K − 1.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import expit
 
 from bayeslab.arrays import Floats, as_count, as_finite, as_positive, as_probabilities
 from bayeslab.errors import InputError
-from bayeslab.evaluation.checks import as_number, as_vector, labels_and_forecasts, labels_and_logits
-from bayeslab.evaluation.scores import log_loss_from_logits_each
+from bayeslab.evaluation.checks import (
+    Margins,
+    as_number,
+    as_vector,
+    classes_and_forecasts,
+    has_classes,
+    labels_and_forecasts,
+    margins,
+)
 
 MIN_TEMPERATURE, MAX_TEMPERATURE = 0.05, 20.0
 MAX_BINS = 10_000
@@ -63,7 +71,6 @@ class TemperatureCurves(NamedTuple):
 def reliability(y: ArrayLike, p: ArrayLike, bins: int = 10, kind: str = "confidence") -> Reliability:
     """conf(B_b), the mean forecast in bin b, and acc(B_b), the share of those forecasts that came true."""
     bins = _as_bins(bins)
-    y, p = labels_and_forecasts(y, p)
     forecast, outcome = _forecast(p, kind), _outcome(y, p, kind)
     index = _bin_index(forecast, bins)
     counts = np.bincount(index, minlength=bins)
@@ -88,7 +95,7 @@ def chance_band(
     bins, level = _as_bins(bins), as_number(level, "level", most=1)
     if level in (0, 1):
         raise InputError(f"level must lie strictly between 0 and 1, but it is {level:g}.")
-    forecast = np.sort(_forecast(as_probabilities(p, "p"), kind))
+    forecast = np.sort(_forecast(p, kind))
     rng = np.random.default_rng(as_count(seed, "seed", least=0))
     filled, starts, counts = np.unique(_bin_index(forecast, bins), return_index=True, return_counts=True)
     hits = np.empty((_SIMULATIONS, len(filled)))
@@ -112,8 +119,8 @@ def fit_temperature(
     """
     _check_choice(objective, "objective", ("ece", "log_loss"))
     bins = _as_bins(bins)
-    y, logits = labels_and_logits(y, logits)
-    best = _lowest_ece(y, logits, bins) if objective == "ece" else _lowest_log_loss(y, logits)
+    items = margins(y, logits)
+    best = _lowest_ece(items, bins) if objective == "ece" else _lowest_log_loss(items)
     return TemperatureFit(best, at_bound=best in (MIN_TEMPERATURE, MAX_TEMPERATURE))
 
 
@@ -121,13 +128,13 @@ def temperature_curves(
     y: ArrayLike, logits: ArrayLike, temperatures: ArrayLike, bins: int = 10
 ) -> TemperatureCurves:
     """The ECE and the log loss of σ(logits / T), for each T."""
-    y, logits = labels_and_logits(y, logits)
+    items = margins(y, logits)
     t = as_vector(temperatures, "temperatures")
     as_positive(float(t.min()), "Every temperature")
-    losses = [
-        log_loss_from_logits_each(y, logits / t[rows, None]).mean(1) for rows in _blocks(len(t), len(y))
-    ]
-    return TemperatureCurves(_ece_curve(y, logits, t, _as_bins(bins)), np.concatenate(losses))
+    losses = [np.log1p(_odds_against(items, t[rows])).mean(1) for rows in _blocks(len(t), items.behind.size)]
+    return TemperatureCurves(
+        _ece_curve(items, t, _as_bins(bins)), np.concatenate(losses) + items.regret.mean() / t
+    )
 
 
 def softmax(logits: ArrayLike, temperature: float = 1.0) -> Floats:
@@ -140,14 +147,23 @@ def softmax(logits: ArrayLike, temperature: float = 1.0) -> Floats:
     return weights / weights.sum(axis=-1, keepdims=True)
 
 
-def _forecast(p: Floats, kind: str) -> Floats:
-    """The probability that is put to the test: max(p, 1 − p), or p itself."""
+def _forecast(p: ArrayLike, kind: str) -> Floats:
+    """The probability that is put to the test: that of the likeliest class, or P(y=1) itself."""
     _check_choice(kind, "kind", ("confidence", "positive"))
-    return np.maximum(p, 1 - p) if kind == "confidence" else p
+    if not has_classes(p, "p"):
+        p = as_probabilities(p, "p")
+        return np.maximum(p, 1 - p) if kind == "confidence" else p
+    if kind != "confidence":
+        raise InputError('kind="positive" needs a vector of P(y=1). For class k, pass y == k and p[:, k].')
+    return np.clip(as_finite(p, "p").max(axis=1), 0, 1)
 
 
-def _outcome(y: Floats, p: Floats, kind: str) -> Floats:
-    """Whether the forecast came true: 1[y = ŷ] with ŷ = 1[p > ½], or y itself."""
+def _outcome(y: ArrayLike, p: ArrayLike, kind: str) -> Floats:
+    """Whether the forecast came true: 1[y = ŷ] for the likeliest class ŷ, or y itself."""
+    if has_classes(p, "p"):
+        truth, p = classes_and_forecasts(y, p)
+        return truth[np.arange(len(p)), p.argmax(axis=1)]
+    y, p = labels_and_forecasts(y, p)
     return np.where(p > 0.5, y, 1 - y) if kind == "confidence" else y
 
 
@@ -156,33 +172,37 @@ def _bin_index(forecast: Floats, bins: int) -> Integers:
     return (forecast * bins - _EDGE_TOLERANCE).astype(np.intp)
 
 
-def _ece_curve(y: Floats, logits: Floats, temperatures: Floats, bins: int) -> Floats:
+def _odds_against(items: Margins, temperatures: Floats) -> Floats:
+    """(1 − confidence) / confidence, with a row for each T."""
+    return np.exp(-items.behind[:, None] / temperatures[:, None]).sum(axis=0)
+
+
+def _ece_curve(items: Margins, temperatures: Floats, bins: int) -> Floats:
     """ECE = 1/N Σ_b |Σ_{i ∈ B_b} (correct_i − confidence_i)| at each T. Only the confidence depends on T."""
-    correct = np.where(logits > 0, y, 1 - y)
-    curve = np.empty(len(temperatures))
-    for rows in _blocks(len(temperatures), max(len(y), bins)):
-        confidence = 1 / (1 + np.exp(-np.abs(logits) / temperatures[rows, None]))
+    correct, curve = items.correct, np.empty(len(temperatures))
+    for rows in _blocks(len(temperatures), max(items.behind.size, bins)):
+        confidence = 1 / (1 + _odds_against(items, temperatures[rows]))
         index = _bin_index(confidence, bins) + bins * np.arange(len(confidence))[:, None]
         gaps = np.bincount(index.ravel(), (correct - confidence).ravel(), bins * len(confidence))
-        curve[rows] = np.abs(gaps).reshape(-1, bins).sum(axis=1) / len(y)
+        curve[rows] = np.abs(gaps).reshape(-1, bins).sum(axis=1) / len(correct)
     return curve
 
 
-def _lowest_ece(y: Floats, logits: Floats, bins: int) -> float:
+def _lowest_ece(items: Margins, bins: int) -> float:
     """Binned ECE jumps whenever an item changes bin, so try a grid of temperatures, 2.5% apart."""
-    curve = _ece_curve(y, logits, _GRID, bins)
+    curve = _ece_curve(items, _GRID, bins)
     return float(_GRID[curve.argmin()]) if np.ptp(curve) > 0 else 1.0
 
 
-def _lowest_log_loss(y: Floats, logits: Floats) -> float:
-    """Log loss is convex in 1/T, so bisect for the one root of its slope, Σ_i (σ(f_i / T) − y_i) f_i."""
+def _lowest_log_loss(items: Margins) -> float:
+    """Log loss is convex in 1/T, so bisect for its slope's one root: the expected regret equals the true."""
 
     def too_cold(t: float) -> bool:
-        residuals = (1 - y) * expit(logits / t) - y * expit(-logits / t)  # σ(f/T) − y, with no cancellation
-        return bool(residuals @ logits > 0)
+        odds = np.exp(-items.behind / t)
+        return bool(items.regret.sum() > np.sum(odds * items.behind / (1 + odds.sum(axis=0))))
 
     low, high = MIN_TEMPERATURE, MAX_TEMPERATURE
-    if not logits.any():
+    if not items.behind.any():
         return 1.0
     if not too_cold(low):
         return low

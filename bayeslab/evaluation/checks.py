@@ -1,9 +1,11 @@
 """Input checks that the metrics share."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bayeslab.arrays import Floats, as_finite, as_floats, as_probabilities
+from bayeslab.arrays import Floats, as_classes, as_finite, as_floats, as_probabilities
 from bayeslab.errors import InputError
 
 
@@ -32,6 +34,48 @@ def labels_and_forecasts(y: ArrayLike, p: ArrayLike) -> tuple[Floats, Floats]:
 def labels_and_logits(y: ArrayLike, logits: ArrayLike) -> tuple[Floats, Floats]:
     """Labels between 0 and 1, and as many finite log odds."""
     return _paired(as_probabilities(y, "y"), as_vector(logits, "logits"), "logits")
+
+
+def has_classes(forecasts: ArrayLike, name: str) -> bool:
+    """Whether there is a column for each class. A single column counts as a vector."""
+    shape = as_floats(forecasts, name).shape
+    return len(shape) == 2 and shape[1] > 1
+
+
+def classes_and_forecasts(y: ArrayLike, p: ArrayLike) -> tuple[Floats, Floats]:
+    """Two N × K matrices: a 1 at each item's class, and probabilities that add up to one in each row."""
+    forecasts = as_finite(p, "p")
+    for row in np.flatnonzero((forecasts.min(axis=1) < 0) | (np.abs(forecasts.sum(axis=1) - 1) > 1e-3))[:1]:
+        raise InputError(
+            f"p must be a vector of P(y=1), or have a row of probabilities that add up to 1 for each item, "
+            f"but p[{row}] is {forecasts[row].round(4).tolist()}."
+        )
+    return _paired(_one_hot(y, forecasts.shape[1]), forecasts, "p")
+
+
+class Margins(NamedTuple):
+    """Logits, as seen from the class that each item is given. Dividing them by T keeps that class."""
+
+    correct: Floats  # Whether it is right.
+    behind: Floats  # How far each other class's logit is below its own, with a row for each.
+    regret: Floats  # How far the true class's is.
+
+
+def margins(y: ArrayLike, logits: ArrayLike) -> Margins:
+    """From log odds with labels between 0 and 1, or from N × K logits with labels 0 to K − 1."""
+    if not has_classes(logits, "logits"):
+        y, f = labels_and_logits(y, logits)
+        correct = np.where(f > 0, y, 1 - y)
+        return Margins(correct, np.abs(f)[None], (1 - correct) * np.abs(f))
+    f = as_finite(logits, "logits")
+    truth, f = _paired(_one_hot(y, f.shape[1]), f, "logits")
+    behind = f.max(axis=1, keepdims=True) - f
+    correct = truth[np.arange(len(f)), f.argmax(axis=1)]
+    return Margins(correct, np.sort(behind).T[1:], np.sum(truth * behind, axis=1))
+
+
+def _one_hot(y: ArrayLike, classes: int) -> Floats:
+    return 1.0 * (as_classes(y, "y", classes)[:, None] == np.arange(classes))
 
 
 def _paired(y: Floats, other: Floats, name: str) -> tuple[Floats, Floats]:

@@ -4,7 +4,8 @@ A soft label y is the probability that the label is 1. Its loss is the expectati
 y · loss(1, p) + (1 − y) · loss(0, p). A rule is *proper* if this is smallest at p = y.
 
 Each rule comes twice: `…_each` is the bare formula, element by element, for arrays that broadcast;
-the plain name checks its input and gives the mean per item.
+the plain name checks its input and gives the mean per item. The log loss and Brier's score also take an
+N × K matrix of probabilities, with labels 0 to K − 1.
 """
 
 from collections.abc import Callable
@@ -15,7 +16,7 @@ from scipy.special import xlog1py, xlogy
 
 from bayeslab.arrays import Floats, as_floats
 from bayeslab.errors import InputError
-from bayeslab.evaluation.checks import labels_and_forecasts, labels_and_logits
+from bayeslab.evaluation.checks import classes_and_forecasts, has_classes, labels_and_forecasts, margins
 
 
 def log_loss_each(y: Floats | float, p: Floats) -> Floats:
@@ -53,16 +54,25 @@ def log_loss(y: ArrayLike, p: ArrayLike) -> float:
 
     With soft y it is the cross-entropy, whose floor is the entropy of y.
     """
+    if has_classes(p, "p"):
+        return float(0.0 - xlogy(*classes_and_forecasts(y, p)).sum(axis=1).mean())
     return _mean(log_loss_each, y, p)
 
 
 def log_loss_from_logits(y: ArrayLike, logits: ArrayLike) -> float:
-    """The log loss of p = σ(logits), exact even where p rounds to 0 or 1. Soft y: the cross-entropy."""
-    return float(log_loss_from_logits_each(*labels_and_logits(y, logits)).mean())
+    """The log loss of σ(logits), or of the softmax of N × K logits. It is exact where p rounds to 0 or 1."""
+    _, behind, regret = margins(y, logits)
+    return float(np.mean(np.log1p(np.exp(-behind).sum(axis=0)) + regret))
 
 
 def brier(y: ArrayLike, p: ArrayLike) -> float:
-    """Mean of (y − p)². Proper. With soft y it is the expected square loss, (y − p)² + y (1 − y)."""
+    """Mean of (y − p)². Proper. With soft y it is the expected square loss, (y − p)² + y (1 − y).
+
+    For K classes it is Σₖ (1[y = k] − pₖ)². With two columns that counts each miss twice, so it is halved.
+    """
+    if has_classes(p, "p"):
+        truth, p = classes_and_forecasts(y, p)
+        return float(np.sum((truth - p) ** 2, axis=1).mean() / (2 if p.shape[1] == 2 else 1))
     return _mean(brier_each, y, p)
 
 

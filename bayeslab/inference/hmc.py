@@ -26,7 +26,11 @@ def hmc_move(key: Array, state: Any, target: Target, step_size: Array) -> tuple[
     steps = jnp.where(target.leapfrog_steps > 0, target.leapfrog_steps, automatic)
     new, info = hmc.build_kernel()(key, state, target.log_density, step_size, jnp.ones(len(target.L)), steps)
     outcome = info.acceptance_rate, info.is_accepted, info.is_divergent
-    return new, Move(new.position, info.proposal.position, info.momentum, *outcome, steps, step_size)
+    toss = (
+        jnp.log(info.acceptance_rate),
+        jax.random.uniform(jax.random.split(key)[1]),
+    )  # The kernel's own coin.
+    return new, Move(new.position, info.proposal.position, info.momentum, *outcome, steps, step_size, *toss)
 
 
 def leapfrog_step(state: Any, arguments: tuple[Target, Array]) -> tuple[Any, Array]:

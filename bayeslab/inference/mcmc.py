@@ -58,6 +58,7 @@ class Chains(NamedTuple):
     stages: tuple[Stage, ...]  # The warm-up's, then the one that is kept.
     draws: Floats  # (chains, draws, weights)
     diagnostics: Diagnostics
+    modes: list[Gaussian]  # Laplace's approximation at each, highest first.
 
     @property
     def acceptance(self) -> float:
@@ -140,7 +141,7 @@ def _attempt(problem: Problem, frames: list[Gaussian], plan: Plan, attempt: int)
     fixed = target._replace(acceptance=np.float64(0))
     kept, _, _ = _run_stage(plan.sampler, fixed, W, step_size, plan.draws, (plan.seed, len(stages)))
     draws = kept.weights(kept.moves.position)
-    return Chains(plan, (*stages, kept), draws, diagnose(draws))
+    return Chains(plan, (*stages, kept), draws, diagnose(draws), frames)
 
 
 def sample(sampler: Sampler, problem: Problem, seed: int, **options: Any) -> Found:
@@ -153,7 +154,7 @@ def sample(sampler: Sampler, problem: Problem, seed: int, **options: Any) -> Fou
         if plan.step_size is not None or not (chains.divergences or could_mix_better):
             break
     posterior = Particles.equal(chains.draws.reshape(-1, problem.size))
-    return Found(posterior, chain_warnings(chains, frames), draws=chains.draws, details=chains)
+    return Found(posterior, chain_warnings(chains), draws=chains.draws, details=chains)
 
 
 class Proposal(NamedTuple):
@@ -161,9 +162,9 @@ class Proposal(NamedTuple):
 
     path: Floats  # From where the chain stood to what was proposed. For HMC, the whole trajectory.
     accepted: bool
-    log_ratio: float  # The rest are Metropolis's: log p(w′ | y, X) − log p(w | y, X).
+    log_ratio: float  # Of p(w′ | y, X) to p(w | y, X). For HMC, of its chance to be taken. NUTS has none.
     coin: float  # A uniform number. The move is taken if it is below the ratio.
-    spread: Gaussian  # What the proposal was drawn from.
+    spread: Gaussian  # What Metropolis's proposal was drawn from.
 
 
 def proposals(chains: Chains, chain: int, count: int) -> list[Proposal]:

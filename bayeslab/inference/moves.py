@@ -39,7 +39,7 @@ class Move(NamedTuple):
     divergent: Any
     leapfrog_steps: Any
     step_size: Any
-    log_ratio: Any = 0.0  # These two decide a Metropolis move.
+    log_ratio: Any = 0.0  # These two decide a move of Metropolis or HMC.
     coin: Any = 0.0
     origin: Any = None  # Where it began. In a thinned chain that is not the draw before it.
     evaluations: Any = 0  # Of the density, since the draw before.

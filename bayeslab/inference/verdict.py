@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from bayeslab.inference.diagnostics import MAX_RHAT, MIN_ESS_PER_CHAIN
-from bayeslab.posterior import Gaussian
 
 if TYPE_CHECKING:
     from bayeslab.inference.mcmc import Chains
@@ -13,11 +12,30 @@ if TYPE_CHECKING:
 _SAFE_ESS_PER_CHAIN = 300  # With fewer, R-hat often tops its limit by chance.
 
 
-def chain_warnings(chains: "Chains", modes: list[Gaussian]) -> list[str]:
+def chain_warnings(chains: "Chains") -> list[str]:
     if chains.diagnostics.converged:
         return [_diverged(chains)] if chains.divergences else []
-    causes = _diverged, _stuck, _apart, _crawling, _circling, _still_arriving, _too_few
-    return [f"Not converged: {_figures(chains)}. {next(filter(None, (f(chains, modes) for f in causes)))}"]
+    return [f"Not converged: {_figures(chains)}. {_fault(chains) or _too_few(chains)}"]
+
+
+def draws_needed(chains: "Chains") -> int | None:
+    """About how many draws a chain would take to converge, if their number is all that is wrong."""
+    if chains.diagnostics.converged or _fault(chains) or not _worth(chains) > 0:
+        return None
+    needed = max(_SAFE_ESS_PER_CHAIN / min(_worth(chains), 1), 2 * chains.plan.draws)
+    unit = 10 ** int(np.log10(needed))
+    return int(np.ceil(needed / unit) * unit)
+
+
+def _fault(chains: "Chains") -> str:
+    """The first of the causes that more draws would not mend."""
+    causes = _diverged, _stuck, _apart, _crawling, _circling, _still_arriving
+    return next(filter(None, (cause(chains) for cause in causes)), "")
+
+
+def _worth(chains: "Chains") -> float:
+    """The share of an independent draw that each draw is worth."""
+    return _fewest(chains) / chains.draws[..., 0].size
 
 
 def _fewest(chains: "Chains") -> float:
@@ -37,7 +55,7 @@ def _accepted(chains: "Chains") -> str:
     return f"{chains.acceptance:.1%} of proposals are accepted"
 
 
-def _diverged(chains: "Chains", *_: object) -> str:
+def _diverged(chains: "Chains") -> str:
     if not chains.divergences:
         return ""
     effect = "the chains are stuck" if chains.acceptance < 0.1 else "the draws may be biased"
@@ -48,7 +66,7 @@ def _diverged(chains: "Chains", *_: object) -> str:
     )
 
 
-def _stuck(chains: "Chains", modes: list[Gaussian]) -> str:
+def _stuck(chains: "Chains") -> str:
     if chains.acceptance >= (0.4 if chains.plan.sampler.uses_gradient and chains.plan.step_size else 0.1):
         return ""
     cure = (
@@ -59,44 +77,44 @@ def _stuck(chains: "Chains", modes: list[Gaussian]) -> str:
     )
 
 
-def _apart(chains: "Chains", modes: list[Gaussian]) -> str:
-    if len(modes) == 1:
+def _apart(chains: "Chains") -> str:
+    if len(chains.modes) == 1:
         return ""
-    distances = [np.sum(((chains.draws - q.mean) @ np.linalg.inv(q.L).T) ** 2, axis=-1) for q in modes]
+    distances = [np.sum(((chains.draws - q.mean) @ np.linalg.inv(q.L).T) ** 2, axis=-1) for q in chains.modes]
     nearest = np.argmin(distances, axis=0)
     if np.ptp(nearest) == 0 or np.count_nonzero(np.diff(nearest)) > chains.draws[..., 0].size / 50:
         return ""
     return (
-        f"The posterior has {len(modes)} modes and the chains seldom cross between them, so their shares of "
-        "the draws are wrong. Use the exact posterior, or a prior and a likelihood with one mode."
+        f"The posterior has {len(chains.modes)} modes and the chains seldom cross between them, so their "
+        "shares of the draws are wrong. Use the exact posterior, or a model with one mode."
     )
 
 
-def _widest_sd(modes: list[Gaussian]) -> float:
-    return float(np.linalg.norm(modes[0].L, 2))
+def _widest_sd(chains: "Chains") -> float:
+    return float(np.linalg.norm(chains.modes[0].L, 2))
 
 
 def _path_length(chains: "Chains") -> float:
     return chains.step_size * float(np.maximum(chains.stages[-1].moves.leapfrog_steps, 1).mean())
 
 
-def _crawling(chains: "Chains", modes: list[Gaussian]) -> str:
+def _crawling(chains: "Chains") -> str:
     """The steps are set by hand, nearly always taken, and short beside the posterior."""
     eager = 0.9 if chains.plan.sampler.uses_gradient else 0.6
     if (
         not chains.plan.step_size
         or chains.acceptance < eager
-        or _path_length(chains) > 0.7 * _widest_sd(modes)
+        or _path_length(chains) > 0.7 * _widest_sd(chains)
     ):
         return ""
     return f"The chains crawl: {_accepted(chains)}, because each one hardly moves. Raise the step size."
 
 
-def _circling(chains: "Chains", modes: list[Gaussian]) -> str:
+def _circling(chains: "Chains") -> str:
     """HMC orbits the mode. After a whole number of half orbits, it is as far out as it began."""
     if not (chains.plan.step_size and chains.plan.leapfrog_steps) or chains.plan.draws < 20:
         return ""
-    axes, sds, _ = np.linalg.svd(modes[0].L)
+    axes, sds, _ = np.linalg.svd(chains.modes[0].L)
     moves = chains.stages[-1].moves
     before, after = (
         (z[moves.accepted] - chains.draws.mean(axis=(0, 1))) @ axes for z in (moves.origin, moves.position)
@@ -114,25 +132,21 @@ def _circling(chains: "Chains", modes: list[Gaussian]) -> str:
     )
 
 
-def _still_arriving(chains: "Chains", modes: list[Gaussian]) -> str:
+def _still_arriving(chains: "Chains") -> str:
     """The first draws that were kept lie far from the last half."""
     late = chains.draws[:, chains.plan.draws // 2 :]
-    spread = np.maximum(late.std(axis=(0, 1)), np.linalg.norm(modes[0].L, axis=1))
+    spread = np.maximum(late.std(axis=(0, 1)), np.linalg.norm(chains.modes[0].L, axis=1))
     if np.median(np.max(np.abs(chains.draws[:, 0] - late.mean(axis=(0, 1))) / spread, axis=1)) < 5:
         return ""
     return "The chains were still on their way in when the warm-up ended. Raise the warm-up."
 
 
-def _too_few(chains: "Chains", modes: list[Gaussian]) -> str:
-    worth = _fewest(chains) / chains.draws[..., 0].size
-    if not worth > 0:
+def _too_few(chains: "Chains") -> str:
+    if (needed := draws_needed(chains)) is None:
         return "There are too few draws to tell. Raise the draws."
-    needed = max(_SAFE_ESS_PER_CHAIN / min(worth, 1), 2 * chains.plan.draws)
-    unit = 10 ** np.floor(np.log10(needed))
     cause = (
         "The chains move well, but there are too few draws."
-        if worth > 0.25
-        else f"The chains move, but in steps so small that it takes {1 / worth:,.0f} draws to equal one "
-        "independent draw."
+        if _worth(chains) > 0.25
+        else f"Each draw is much like the last: {1 / _worth(chains):,.0f} are worth one independent draw."
     )
-    return f"{cause} Raise the draws to about {np.ceil(needed / unit) * unit:,.0f}."
+    return f"{cause} Raise the draws to about {needed:,}."

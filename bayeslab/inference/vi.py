@@ -18,7 +18,7 @@ from bayeslab.arrays import Floats, as_positive
 from bayeslab.errors import InputError
 from bayeslab.inference.elbo import History, elbo, kl_to_prior, maximise_elbo
 from bayeslab.inference.laplace import notable_modes, one_mode_warnings
-from bayeslab.inference.method import Check, Found, Method, as_repeats, one_of
+from bayeslab.inference.method import Check, Found, Method, as_repeats, as_start, check_start, one_of
 from bayeslab.model import Problem
 from bayeslab.posterior import Gaussian
 
@@ -135,10 +135,13 @@ def approximate(
     problem: Problem,
     seed: int,
     optimiser: str | None = None,
-    start: Gaussian | None = None,
+    start: Gaussian | Floats | None = None,
     **options: Any,
 ) -> Found:
     """Unless `start` gives a q, natural gradients begin at each mode, and Adam begins at the prior."""
+    if isinstance(start, np.ndarray):
+        check_start(start, (2, problem.size))
+        start = Gaussian(start[0], np.diag([as_positive(sd, "Each sd in start") for sd in start[1].tolist()]))
     optimiser, modes = optimiser or ("adam" if options else "natural"), notable_modes(problem)
     if optimiser == "natural" and options.keys() - {"steps"}:
         raise InputError('Natural gradients have no learning_rate and no samples. Use optimiser="adam".')
@@ -161,6 +164,7 @@ _OPTIONS: dict[str, Check] = {
     "learning_rate": as_positive,
     "steps": as_repeats,
     "samples": as_repeats,
+    "start": as_start,
 }
 DIAGONAL = Method("vi-diag", "VI diagonal", partial(approximate, True), _OPTIONS)
 FULL = Method("vi-full", "VI full", partial(approximate, False), _OPTIONS)

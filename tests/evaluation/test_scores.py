@@ -119,7 +119,7 @@ def test_bad_input_names_its_cause(name):
     [
         (scores.log_loss_from_logits, ([1], [np.nan]), "NaN"),
         (scores.log_loss_from_logits, ([1], [1, 2]), "same length"),
-        (scores.log_loss_from_logits, ([1, 0], [[1, 2]]), "vector"),
+        (scores.log_loss_from_logits, ([1, 0], [[1, 2]]), "same length"),
         (scores.log_mean_exp, ([],), "empty"),
         (scores.log_mean_exp, ([np.nan],), "NaN"),
         (scores.log_mean_exp, ([1.0], 1), "axis"),

@@ -76,6 +76,7 @@ def test_replayed_proposals_are_the_ones_that_the_chain_made(sampler, step_size)
         assert_allclose(path[0], before, atol=1e-9)
         assert_allclose(path[-1] if accepted else path[0], after, atol=1e-9)
     assert sampler == "nuts" or {move.accepted for move in shown} == {True, False}
+    assert sampler == "nuts" or all((move.coin < np.exp(move.log_ratio)) == move.accepted for move in shown)
     assert len(proposals(chains, 2, 35)) == 35
 
 
