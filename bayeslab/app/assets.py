@@ -4,7 +4,6 @@ import hashlib
 import json
 from functools import cache
 from importlib.metadata import version
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -16,12 +15,10 @@ from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 from streamlit import config
 
-from bayeslab.app import lecture
-from bayeslab.app.figures import palette
+from bayeslab.app import bundle, lecture
+from bayeslab.app.bundle import PLOTLY, STATIC
 
 FOLDER = "lab-assets"
-STATIC = Path(__file__).with_name("static")
-PLOTLY = Path(find_spec("plotly").origin).with_name("package_data")  # type: ignore[arg-type, union-attr]
 FOR_GOOD = "public, max-age=31536000, immutable"
 
 
@@ -47,10 +44,6 @@ def address(name: str) -> str:
     return f"{base_path()}/{FOLDER}/{release()}/{name}"
 
 
-def palette_module() -> str:
-    return f"export const DARK = {json.dumps(palette.DARK)};"
-
-
 def _kept(request: Request, response: Response) -> Response:
     current = request.path_params["release"] == release()
     response.headers["Cache-Control"] = FOR_GOOD if current else "no-store"
@@ -65,15 +58,19 @@ class _Files(StaticFiles):
         return _kept(Request(scope), await super().get_response(path, scope))
 
 
+async def _made(request: Request) -> Response:
+    """A script that is in no file."""
+    name = request.path_params.get("module")
+    if name and name not in (file.name for file in STATIC.glob("*.js")):
+        return Response("Not Found", 404)
+    plain = bundle.katex_script if request.url.path.endswith("katex.js") else bundle.palette_module
+    return _kept(request, Response(bundle.script(name) if name else plain(), media_type="text/javascript"))
+
+
 def routes(base: str) -> list[BaseRoute]:
-    folder = f"{base}/{FOLDER}/{{release}}"
-    return [
-        Route(
-            f"{folder}/palette.js",
-            lambda r: _kept(r, Response(palette_module(), media_type="text/javascript")),
-        ),
-        Mount(folder, _Files(), middleware=[Middleware(GZipMiddleware, compresslevel=3)]),
-    ]
+    made = [Route(path, _made) for path in ("/palette.js", "/katex.js", "/bundle/{module}")]
+    zipped = [Middleware(GZipMiddleware, compresslevel=3)]
+    return [Mount(f"{base}/{FOLDER}/{{release}}", routes=[*made, Mount("", _Files())], middleware=zipped)]
 
 
 def loader(module: str) -> str:

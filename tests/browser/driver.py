@@ -8,6 +8,7 @@ import tempfile
 import time
 import urllib.request
 from contextlib import contextmanager
+from hashlib import sha256
 from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
@@ -64,7 +65,10 @@ class Visitor:
         return self.settle()
 
     def settle(self):
-        self.page.wait_for_selector("[data-test-script-state=notRunning]")
+        self.page.wait_for_function(
+            "!document.querySelector('[data-test-script-state]:not([data-test-script-state=notRunning]), "
+            ".lab-board[aria-busy=true]')"
+        )
         return self
 
     @contextmanager
@@ -96,34 +100,52 @@ class Visitor:
     def caption(self):
         return self.page.inner_text(".lab-caption")
 
+    def charts(self, script, argument=None):
+        """What a JavaScript function of a chart, and of the argument, gives for each chart."""
+        each = f"(frames, argument) => frames.map(frame => ({script})(frame.chart, argument))"
+        return self.page.locator(".lab-frame").evaluate_all(each, argument)
+
     def picture(self, chart=None):
-        """The outline of everything that is drawn, in one chart or in all."""
-        charts = self.page.locator(".lab-plot")
-        shapes = (charts if chart is None else charts.nth(chart)).locator(
-            ".scatterlayer path, .barlayer path"
-        )
-        return shapes.evaluate_all(
-            "shapes => shapes.map(s => [s.getAttribute('d'), s.getAttribute('transform')])"
-        )
+        """A digest of the numbers that are drawn, in one chart or in all."""
+        traces = self.charts("chart => JSON.stringify(chart.drawn.map(t => [t.name, t.x, t.y, t.z]))")
+        digests = [sha256(each.encode()).hexdigest() for each in traces]
+        return digests if chart is None else digests[chart]
+
+    def pixels(self):
+        """A digest of each chart's canvas."""
+        return [sha256(each.encode()).hexdigest() for each in self.charts("c => c.canvas.toDataURL()")]
 
     def trace(self, chart, name):
-        """The points of a named trace, as Plotly holds them."""
-        script = (
-            "(plot, name) => { const t = plot.data.find(t => t.name === name); return [...t.x].map((x, i) "
-            "=> [x, t.y[i]]) }"
-        )
-        return self.page.locator(".lab-plot").nth(chart).evaluate(script, name)
+        """The points of a named trace, as they are drawn."""
+        script = """(chart, name) => {
+            const t = chart.drawn.find(t => t.name === name);
+            return t && [...t.x].map((x, i) => [x, t.y[i]]);
+        }"""
+        return self.charts(script, name)[chart]
+
+    def at_rest(self):
+        """Wait for the last drag's ghost to fade, and the axes to settle."""
+        self.page.wait_for_function("!document.querySelector('.lab-settling')")
+        return self
 
     def pixel(self, chart, x, y):
         """Where a point of a chart is on the screen."""
-        script = """(plot, [x, y]) => {
-            const { xaxis, yaxis } = plot._fullLayout, box = plot.getBoundingClientRect();
-            return [box.left + xaxis._offset + xaxis.d2p(x), box.top + yaxis._offset + yaxis.d2p(y)];
-        }"""
-        return self.page.locator(".lab-plot").nth(chart).evaluate(script, [x, y])
+        return self.at_rest().charts("(chart, [x, y]) => chart.pixel(x, y)", [x, y])[chart]
 
     def drag(self, chart, start, end):
-        self.page.mouse.move(*self.pixel(chart, *start))
+        start, end = self.pixel(chart, *start), self.pixel(chart, *end)
+        self.page.mouse.move(*start)
         self.page.mouse.down()
-        self.page.mouse.move(*self.pixel(chart, *end), steps=5)
+        self.page.mouse.move(*end, steps=5)
         self.page.mouse.up()
+
+    def hold(self, key, share):
+        """Take a slider this far along its track, and keep hold of it. Returns its value as a link has it."""
+        thumb = self.page.locator(f".st-key-{key} [data-testid=stSliderThumbValue]").locator("..")
+        track, box = thumb.locator("..").bounding_box(), thumb.bounding_box()
+        y = box["y"] + box["height"] / 2
+        self.page.mouse.move(box["x"] + box["width"] / 2, y)
+        self.page.mouse.down()
+        self.page.mouse.move(track["x"] + share * track["width"], y, steps=4)
+        self.page.evaluate("new Promise(requestAnimationFrame)")
+        return thumb.locator("input").get_attribute("aria-valuetext").replace(",", "")

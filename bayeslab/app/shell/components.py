@@ -1,15 +1,18 @@
 """The two pieces of the page that the browser draws: the board of charts, and the link button."""
 
+import json
 from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
 
-from bayeslab.app import assets
+from bayeslab.app import assets, embed
+from bayeslab.app.boards import routes
 from bayeslab.app.controls import Number
-from bayeslab.app.page import WayBack
-from bayeslab.app.settings import CONTROLS
-from bayeslab.app.shell import state, widgets
+from bayeslab.app.links import left_out_of_link, write_link
+from bayeslab.app.page import Page, WayBack
+from bayeslab.app.settings import CONTROLS, defaults
+from bayeslab.app.shell import state, visitor, widgets
 from bayeslab.errors import InputError
 
 
@@ -18,23 +21,47 @@ def _component(name: str) -> Callable[..., Any]:
     return st.components.v2.component(f"bayeslab_{name}", js=assets.loader(name), isolate_styles=False)
 
 
+def _value(key: str, text: str | None) -> Any:
+    """No text means the default."""
+    return getattr(defaults(state.settings().dataset), key) if text is None else CONTROLS[key].read(text)
+
+
 def _touched() -> None:
     """Apply a click or a drag. Its values are text, and are checked just as a link's are."""
     touch = st.session_state["board"].get("touch")
     try:
         st.session_state["touches"] = int(touch["id"])
-        changes = {
-            key: None if text is None and key == "points" else CONTROLS[key].read(text)
-            for key, text in touch["set"].items()
-        }
+        changes = {key: _value(key, text) for key, text in touch["set"].items()}
     except (AttributeError, KeyError, TypeError, ValueError):
         return
+    implied = {other: value for key in changes for other, value in CONTROLS[key].implies.items()}
+    changes = implied | changes
     only_markers = all(type(CONTROLS[key]) is Number for key in changes)  # They have no widget to update.
     (state.update_board if only_markers else state.update)(**changes)
 
 
-def board(draw: Callable[[Callable[[str], object]], bytes]) -> bytes | None:
-    """Show what `draw` makes, or say why it cannot. It is given a way to tell the visitor why they wait."""
+def _header(live: Page | None) -> dict[str, Any]:
+    """What `static/streamlit.js` needs beside the board. `ack` is its last touch that this includes."""
+    s = state.settings()
+    header = {"ack": st.session_state.get("touches", 0), "view": f"{live and live.slug} {s.view} {s.stop}"}
+    if live is None:
+        return header | {"stop": s.stop, "link": write_link(s), "described": {}}
+    numbers = (key for key in embed.keys_of(live) if isinstance(CONTROLS.get(key), Number))
+    return header | {
+        "stop": s.stop,
+        "link": embed.board_link(live, s),
+        "described": {key: embed.rules(key, s) for key in numbers},
+        "address": routes.address(live.slug),
+        "owner": visitor.owner().secret if s.dataset == "upload" else None,
+        "embed": None if left_out_of_link(s) else embed.address(live),
+    }
+
+
+def board(draw: Callable[[Callable[[str], object]], bytes], live: Page | None = None) -> bytes | None:
+    """Show what `draw` makes, or say why it cannot. It is given a way to tell the visitor why they wait.
+
+    If that is the ordinary board of the page `live`, it follows every drag.
+    """
     status = st.container(key="status").empty()
     try:
         drawn = draw(status.markdown)
@@ -45,9 +72,8 @@ def board(draw: Callable[[Callable[[str], object]], bytes]) -> bytes | None:
             st.button(error.label, type="primary", on_click=state.update, kwargs=error.changes)
         return None
     status.empty()
-    # `ack` tells the browser which of its touches this board includes.
-    data = b'{"ack":%d,"board":%b}' % (st.session_state.get("touches", 0), drawn)
-    _component("board")(key="board", data=data, on_touch_change=_touched)
+    data = b'%b,"board":%b}' % (json.dumps(_header(live), separators=(",", ":")).encode()[:-1], drawn)
+    _component("streamlit")(key="board", data=data, on_touch_change=_touched)
     return drawn
 
 

@@ -2,36 +2,42 @@
 
 import { DARK } from "./palette.js";
 
-const KINDS = { f4: Float32Array, f8: Float64Array };
+const KINDS = { f4: Float32Array, f8: Float64Array, u1: Uint8Array };
+const COLOURS = new Set(["color", "colour", "colours", "colorscale"]);
 
 export function rowsOf(values, width) {
   return Array.from({ length: values.length / width }, (_, i) => values.subarray(i * width, (i + 1) * width));
 }
 
-function unpack({ dtype, bdata, shape }) {
+function unpack({ dtype, bdata, shape, span }) {
   const text = atob(bdata);
   const bytes = new Uint8Array(text.length);
   for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
-  const values = new KINDS[dtype](bytes.buffer);
-  return shape ? rowsOf(values, Number(shape.split(",")[1])) : values;
+  const [, ...widths] = shape?.split(",").map(Number) ?? [];
+  const values = span ? new Float32Array(bytes) : new KINDS[dtype](bytes.buffer);
+  for (let i = 0; span && i < values.length; i++) values[i] = span[0] + (values[i] / 255) * (span[1] - span[0]);
+  if (widths.length < 2) return widths.length ? rowsOf(values, widths[0]) : values;
+  return rowsOf(values, widths[0] * widths[1]).map((row) => rowsOf(row, widths[1]));
 }
 
-export function parse(bytes, dark) {
-  return JSON.parse(new TextDecoder().decode(bytes), (key, value) => {
-    if (value?.bdata !== undefined) return unpack(value);
-    const colour = /^(color|colours|\d+)$/.test(key) && typeof value === "string" && Object.hasOwn(DARK, value);
-    return dark && colour ? DARK[value] : value;
-  });
+export function parse(text, dark) {
+  const read = (value, colour) => {
+    if (typeof value !== "object" || value === null) return dark && colour && Object.hasOwn(DARK, value) ? DARK[value] : value;
+    if (value.bdata !== undefined) return unpack(value);
+    for (const key of Object.keys(value)) value[key] = read(value[key], colour || COLOURS.has(key));
+    return value;
+  };
+  return read(JSON.parse(text), false);
 }
 
-/** Streamlit's theme, as it is now. Changing it causes no rerun, so the browser has to look. */
+/** The page's theme, as it is now. Nothing announces a change of Streamlit's, so the board has to look. */
 export function readTheme(node) {
   const style = getComputedStyle(node);
   const [red, green, blue] = style.color.match(/[\d.]+/g).map(Number);
   return {
     dark: red + green + blue > 382,
     ink: style.color,
-    paper: style.getPropertyValue("--st-background-color").trim(),
+    paper: style.getPropertyValue("--paper").trim(),
     font: style.fontFamily,
     size: Math.round(parseFloat(style.fontSize) * 0.86),
   };

@@ -1,9 +1,10 @@
-// Axes that hold still while a slider moves. They jump only when the picture outgrows them, or gets lost in them.
+// The ranges of a chart: x, y, and then each colour scale. They move only when the picture outgrows them, or gets lost in them.
 
 const SMALLEST = 0.36; // A picture may shrink to this share of its axes.
-const SPARE = 0.1; // After a jump, this much room is left on each side.
+const SPARE = 0.1; // After a move, this much room is left on each side.
 
-const length = ([low, high]) => high - low;
+export const length = ([low, high]) => high - low;
+export const shaded = (traces) => traces.filter((trace) => trace.type === "heatmap");
 
 function fits(wanted, held) {
   const slack = 0.04 * length(wanted); // The server's ranges have a margin, which may be used up.
@@ -12,31 +13,26 @@ function fits(wanted, held) {
 
 const widened = ([low, high]) => [low && low - SPARE * (high - low), high && high + SPARE * (high - low)];
 
-/** The ranges are kept for as long as the tab is open, so that a reload gives the same picture. */
-export function heldRanges(view, { meta, xaxis, yaxis }) {
-  const wanted = [xaxis.range, yaxis.range];
-  if (!meta.hold) return wanted;
-  const stop = new URLSearchParams(location.search).get("stop");
-  const key = `bayeslab ${view} ${stop} ${meta.hold} ${xaxis.title.text} ${yaxis.title.text}`;
-  try {
-    const held = JSON.parse(sessionStorage.getItem(key));
-    let ranges = held ?? wanted;
-    if (yaxis.scaleanchor) {
-      if (!wanted.every((range, i) => fits(range, ranges[i]))) ranges = wanted.map(widened);
-    } else {
-      ranges = wanted.map((range, i) => (fits(range, ranges[i]) ? ranges[i] : i ? widened(range) : range));
-    }
-    sessionStorage.setItem(key, JSON.stringify(ranges));
-    return ranges;
-  } catch {
-    return wanted; // Storage is turned off.
-  }
+/** For an axis that names no range. */
+function extent(traces, name, log) {
+  const values = traces.flatMap((trace) => [...(trace[name] ?? []), ...(trace.type === "bar" && name === "y" ? [0] : [])]);
+  const finite = values.map((value) => (log ? Math.log10(value) : value)).filter(Number.isFinite);
+  const [low, high] = finite.length ? [finite.reduce((a, b) => Math.min(a, b)), finite.reduce((a, b) => Math.max(a, b))] : [0, 1];
+  const margin = 0.06 * (high - low) || 1;
+  return [low - margin, high + margin];
 }
 
-/** About how many characters a y axis's longest tick label has. Asking Plotly would cost a second drawing. */
-export function tickLength(axis, range) {
-  if (axis.type === "log" || axis.ticktext || axis.tickformat) return 4.4;
-  const decimals = Math.max(0, -Math.floor(Math.log10(Math.abs(length(range)) / 6)));
-  const digits = Math.min(7, Math.floor(Math.log10(Math.max(1, ...range.map(Math.abs)))) + 1);
-  return Math.max(axis.scaleanchor ? 2.7 : 4.4, digits + Math.min(decimals, 6) + (decimals > 0) / 2 + (Math.min(...range) < 0));
+export function wantedRanges({ data, layout }) {
+  const range = (name) => layout[`${name}axis`].range ?? extent(data, name, layout[`${name}axis`].type === "log");
+  return [range("x"), range("y"), ...shaded(data).map(({ zmin, zmax }) => [zmin, zmax])];
 }
+
+/** The held ranges where they still suit the picture. An axis whose ticks the server chose takes the server's range. */
+export function refitted(wanted, held, { meta, xaxis, yaxis }) {
+  const good = wanted.map((range, i) => held[i] && fits(range, held[i]) && ![xaxis, yaxis][i]?.tickvals);
+  if (yaxis.scaleanchor) good[0] = good[1] = good[0] && good[1];
+  const roomy = (i) => meta.hold && (i === 1 || (i === 0 && yaxis.scaleanchor)) && ![xaxis, yaxis][i].tickvals;
+  return wanted.map((range, i) => (good[i] ? held[i] : roomy(i) ? widened(range) : range));
+}
+
+export const between = (from, to, t) => to.map((range, i) => (t < 1 && from[i] ? range.map((end, k) => from[i][k] + t * (end - from[i][k])) : range));

@@ -1,43 +1,60 @@
-// The board: a grid of charts that update in place, with a caption, warnings, and controls for an animation.
+// The board: a grid of charts that update in place, with a caption, formulas, warnings, and controls for an animation.
+// It draws what it is shown, on any page that has loaded Plotly. `live.js` makes it follow a hand.
 
+import { alignLegends, arrange, captionUnder } from "./arrange.js";
 import { parse, readTheme } from "./arrays.js";
 import { Chart } from "./chart.js";
-import { element, loadPlotly, loadStyles } from "./dom.js";
+import { button, element } from "./dom.js";
 import { Film } from "./film.js";
-import "./history.js";
-import "./tour.js";
+import { decodeImages } from "./shading.js";
 import { table } from "./table.js";
 
-const LETTERS = "abcdefghijkl";
-const NARROW = 640; // Below this width, panels stand in one column.
-const boards = new WeakMap();
-let touches = 0;
+const LINGER = 900; // Milliseconds for which the ghost and the axes stay after a drag,
+const FADE = 350; // and in which the one then fades and the others catch up.
+const calm = matchMedia("(prefers-reduced-motion: reduce)");
 
 /** What stands between two ** is bold. */
 const emphasised = (text) => text.split("**").map((part, i) => (i % 2 ? element("b", "", part) : part));
+const withoutInstructions = (text) => text.replace(/(?<=^|[.?!]\*{0,2} )(?:[^.?!*]*)\*\*(?:Drag|Click|Move)\b[^*]*(?:[.!]\*\*|\*\*.*?[.!](?= |$)) ?/g, "").trim();
 
-class Board {
-  constructor(parent) {
+/** Fill a node, unless it already shows this value. */
+function refill(node, value, make) {
+  const key = JSON.stringify(value);
+  if (node.shows !== key) node.replaceChildren(...make(value));
+  node.shows = key;
+}
+
+function typeset(latex) {
+  const node = element("span", "");
+  katex.render(`\\displaystyle ${latex}`, node, { throwOnError: false, strict: false });
+  return [node];
+}
+
+export class Board {
+  /** `memory` keeps held axes, by `get`, `set` and `clear`. `fill` fits the board to its parent's height, not the window's. */
+  constructor(parent, { formulas = false, fill = false, downloads = true, memory = new Map() } = {}) {
+    Object.assign(this, { options: { formulas, fill, downloads }, memory, cells: [], hidden: new Set(), ghostStrength: 1 });
+    this.tools = element("div", "lab-tools");
+    this.notice = element("p", "lab-notice");
     this.grid = element("div", "lab-grid");
-    this.film = new Film(() => this.charts.forEach((chart) => chart.animated && chart.paint()));
+    this.film = new Film(() => this.charts.forEach((chart) => chart.animated && chart.draw()));
+    this.film.bar.hidden = true;
+    this.actions = element("div", "lab-actions");
     this.alerts = element("div", "lab-alerts");
-    this.alerts.role = "status";
+    this.alerts.role = this.notice.role = "status";
     this.caption = element("p", "lab-caption");
-    this.root = element("div", "lab-board", this.grid, this.film.bar, this.alerts, this.caption);
-    this.cells = [];
+    this.formulas = element("div", "lab-formulas");
+    this.root = element("div", "lab-board", this.notice, this.tools, this.grid, this.film.bar, this.actions, this.alerts, this.caption, this.formulas);
     parent.append(this.root);
 
-    const resized = new ResizeObserver(() => this.resize());
-    const onResize = () => this.resize();
-    resized.observe(parent);
-    addEventListener("resize", onResize);
-    const watch = setInterval(() => {
-      if (this.root.isConnected) return JSON.stringify(readTheme(this.root)) === JSON.stringify(this.theme) || this.show();
-      clearInterval(watch);
-      resized.disconnect();
-      removeEventListener("resize", onResize);
-      this.film.pause();
-      this.charts.forEach((chart) => chart.remove());
+    this.leaving = new AbortController();
+    this.resized = new ResizeObserver(() => this.resize());
+    this.resized.observe(parent);
+    addEventListener("resize", () => this.resize(), this.leaving);
+    document.fonts.addEventListener("loadingdone", () => this.holding || this.layOut(), this.leaving);
+    this.watch = setInterval(() => {
+      if (!this.root.isConnected) this.remove();
+      else if (this.theme && JSON.stringify(readTheme(this.root)) !== JSON.stringify(this.theme)) this.refresh();
     }, 400);
   }
 
@@ -45,115 +62,177 @@ class Board {
     return this.cells.filter((cell) => cell instanceof Chart);
   }
 
-  /** Tell the server about a click or a drag. Until it answers, the board shows its own version. */
-  send(changes) {
-    this.waitingFor = touches = Math.max(touches, this.ack) + 1;
-    this.component.setTriggerValue("touch", { id: touches, set: changes });
+  /** Draw a board with the screen's next frame. One that `follows` a drag keeps the axes that the drag holds. */
+  show(json, { stop = this.stop, follows = false } = {}) {
+    const text = typeof json === "string" ? json : JSON.stringify(json);
+    if (text === this.text && stop === this.stop) return this.painting;
+    if (!follows) this.release();
+    Object.assign(this, { text, stop });
+    return this.refresh();
   }
 
-  update(component) {
-    const [before, now] = [this.component?.data, component.data];
-    this.component = component;
-    if (before?.length !== now.length || before.some((byte, i) => byte !== now[i])) this.show();
-  }
-
-  show() {
-    this.theme = readTheme(this.root);
-    const { ack, board } = parse(this.component.data, this.theme.dark);
-    const kinds = board.panels.map((panel) => (panel.table ? panel.table.rows.length : "chart"));
-    const shape = JSON.stringify([board.name, new URLSearchParams(location.search).get("stop"), board.grid, kinds, this.theme.size]);
-    const stale = ack < this.waitingFor && ack >= this.ack && shape === this.shape;
-    this.ack = ack;
-    if (stale) return;
-    this.waitingFor = 0;
-    this.spec = board;
-
-    this.caption.replaceChildren(...emphasised(board.caption));
-    const alerts = [...board.warnings.map((text) => element("p", "lab-warning", text))];
-    this.alerts.replaceChildren(...alerts, ...board.notes.map((text) => element("p", "lab-note", text)));
-    this.film.load(board.frames, shape === this.shape);
-    if (shape !== this.shape) {
-      this.charts.forEach((chart) => chart.remove());
-      this.cells = board.panels.map((panel, i) => (panel.table ? { root: element("div", "lab-table") } : new Chart(this, i)));
-      this.grid.replaceChildren(...this.cells.map((cell) => cell.root));
-    }
-    this.cells.forEach((cell, i) => {
-      if (cell instanceof Chart) cell.load(board.panels[i]);
-      else cell.root.replaceChildren(table(board.panels[i].table));
-    });
-    const room = this.alerts.childElementCount;
-    if (shape !== this.shape || room !== this.room) this.arrange();
-    [this.shape, this.room] = [shape, room];
-    this.alignLegends();
-    Promise.all(this.charts.map((chart) => chart.paint())).then(() => {
-      this.root.dataset.name = board.name;
-      this.root.dataset.paints = Number(this.root.dataset.paints ?? 0) + 1;
+  refresh() {
+    if (this.due) return this.painting;
+    this.due = true;
+    const previous = this.painting?.catch(() => {});
+    this.painting = Promise.resolve(previous).then(() => new Promise(requestAnimationFrame)).then(async () => {
+      this.due = false;
+      if (this.leaving.signal.aborted) return;
+      const theme = readTheme(this.root);
+      const picture = [this.text, this.stop, JSON.stringify(theme)];
+      if (picture.every((part, i) => part === this.picture?.[i])) return;
+      const spec = { rows: [1], caption: "", frames: [], warnings: [], notes: [], formula: [], actions: {}, ...parse(this.text, theme.dark) };
+      await decodeImages(spec.panels.flatMap((panel) => panel.data ?? []));
+      Object.assign(this, { theme, picture });
+      await this.load(spec);
+      Object.assign(this.root.dataset, { name: spec.name, paints: Number(this.root.dataset.paints ?? 0) + 1 });
       this.root.dispatchEvent(new CustomEvent("lab-painted", { bubbles: true }));
     });
+    return this.painting;
+  }
+
+  load(spec) {
+    const view = `${spec.name} ${this.stop}`;
+    const shape = JSON.stringify([view, spec.grid, spec.panels.map((panel) => Boolean(panel.table))]);
+    const reshaped = shape !== this.shape;
+    if (view !== this.view) this.hidden.clear();
+    this.film.load(spec.frames, view === this.view, Boolean(this.stop));
+    Object.assign(this, { spec, view, shape });
+    if (reshaped) {
+      this.charts.forEach((chart) => chart.remove());
+      this.cells = spec.panels.map((panel, i) => (panel.table ? { root: element("div", "lab-table") } : new Chart(this, i)));
+      this.grid.replaceChildren(...this.cells.map((cell) => cell.root));
+    }
+    this.cells.forEach((cell, i) => (cell instanceof Chart ? cell.load(spec.panels[i]) : refill(cell.root, spec.panels[i].table, (own) => [table(own)])));
+    this.write(spec);
+    if (reshaped) this.root.style.setProperty("--under", 2 * (this.charts.find((chart) => chart.touch.active)?.index ?? 40) + 1);
+    const needs = JSON.stringify([shape, spec.warnings.length + spec.notes.length, spec.panels.map((panel) => panel.table?.rows.length), this.theme.size]);
+    this.crowded ||= needs !== this.needs;
+    this.needs = needs;
+    return this.holding && !reshaped ? this.paint() : this.layOut(this.crowded);
+  }
+
+  /** The words, buttons and formulas. */
+  write({ caption, warnings, notes, actions, formula }) {
+    const frozen = this.charts.some((chart) => chart.figure.layout.meta.touch) && !this.charts.some((chart) => chart.touch.active);
+    refill(this.caption, frozen ? withoutInstructions(caption) : caption, emphasised);
+    refill(this.alerts, [warnings, notes], (lists) => lists.flatMap((list, i) => list.map((text) => element("p", i ? "lab-note" : "lab-warning", text))));
+    const offered = Object.keys(actions).filter((label) => this.live?.can(...Object.keys(actions[label])));
+    refill(this.actions, offered, (labels) => labels.map((label) => button(label, () => this.live.set(this.spec.actions[label]))));
+    if (!this.options.formulas) return;
+    refill(this.formulas, formula.length, () => formula.map(() => element("span", "")));
+    formula.forEach((latex, i) => refill(this.formulas.children[i], latex, typeset));
+  }
+
+  layOut(anew = true) {
+    if (!this.spec) return;
+    if (anew) arrange(this);
+    [this.crowded, this.size] = [false, this.room];
+    alignLegends(this.charts);
+    this.charts.forEach((chart) => chart.measure());
+    return this.paint();
+  }
+
+  paint() {
+    return Promise.all(this.charts.map((chart) => chart.paint()));
+  }
+
+  get room() {
+    return `${this.root.clientWidth} ${devicePixelRatio} ${this.narrow || (this.options.fill ? this.root.parentElement?.clientHeight : innerHeight)}`;
   }
 
   resize() {
-    if (!this.spec || this.size === `${this.root.clientWidth} ${this.narrow || innerHeight}`) return;
-    this.arrange();
-    this.alignLegends();
-    this.charts.forEach((chart) => chart.paint());
+    if (this.spec && this.size !== this.room) this.layOut();
   }
 
-  /** Charts that stand side by side start at the same height, however their legends wrap. */
-  alignLegends() {
-    for (const { legend } of this.charts) legend.style.minHeight = "";
-    const places = this.charts.map(({ root, legend, figure }) => {
-      return { row: `${root.offsetTop} ${root.offsetHeight}`, height: legend.offsetHeight, square: figure.layout.yaxis.scaleanchor };
-    });
-    this.charts.forEach(({ legend }, i) => {
-      const beside = places.filter(({ row, square }) => row === places[i].row && (square || !places[i].square));
-      legend.style.minHeight = `${Math.max(...beside.map(({ height }) => height))}px`;
-    });
+  toggle(layer) {
+    if (!this.hidden.delete(layer)) this.hidden.add(layer);
+    for (const chart of this.charts) {
+      chart.showLegend();
+      chart.draw();
+    }
   }
 
-  /** Give the rows whatever height keeps the charts and their caption on the first screen. */
-  arrange() {
-    const { rows, panels } = this.spec;
-    const lines = (this.spec.grid || LETTERS.slice(0, panels.length)).split("/");
-    const width = this.root.clientWidth;
-    this.narrow = width < NARROW;
-    this.size = `${width} ${this.narrow || innerHeight}`;
-    this.root.classList.toggle("lab-narrow", this.narrow);
-    this.cells.forEach((cell, i) => {
-      const share = rows[lines.findIndex((line) => line.includes(LETTERS[i]))];
-      cell.root.style.gridArea = this.narrow ? "" : LETTERS[i];
-      const square = cell.figure?.layout.yaxis.scaleanchor;
-      cell.root.style.setProperty("--height", `${square ? Math.min(width - 10, 400) : share < 0.35 ? 110 : share < 0.6 ? 180 : 260}px`);
-    });
-    const { style } = this.grid;
-    style.cssText = "";
-    if (this.narrow) return;
-    style.gridTemplateAreas = lines.map((line) => `"${[...line].join(" ")}"`).join(" ");
-    style.gridTemplateColumns = `repeat(${lines[0].length}, minmax(0, 1fr))`;
-    const heights = (unit) => rows.map((share) => (share ? `${Math.round(share * unit)}px` : "auto")).join(" ");
-    style.gridTemplateRows = heights(0);
-    const scrolled = this.root.closest("section")?.scrollTop ?? 0;
-    const room = innerHeight - this.root.getBoundingClientRect().bottom - scrolled - 5.8 * this.theme.size;
-    // A square chart cannot use more height than it has width.
-    const limits = this.cells.map((cell, i) => {
-      const share = rows.reduce((sum, each, row) => sum + each * lines[row].includes(LETTERS[i]), 0);
-      return cell.figure?.layout.yaxis.scaleanchor ? (cell.root.clientWidth + 4 * this.theme.size) / share : 48 * this.theme.size;
-    });
-    const tallest = Math.min(...limits);
-    const total = rows.reduce((sum, share) => sum + share, 0) || 1;
-    style.gridTemplateRows = heights(Math.min(Math.max(room / total, 26 * this.theme.size), tallest));
+  recall(meaning) {
+    return this.memory.get(`${this.view} ${meaning}`);
   }
-}
 
-export default async function (component) {
-  const parent = component.parentElement;
-  try {
-    await Promise.all([loadStyles(), loadPlotly()]);
-  } catch {
-    parent.textContent = "The charts could not be loaded. Check the connection, and reload the page.";
-    return;
+  remember(meaning, ranges) {
+    this.memory.set(`${this.view} ${meaning}`, ranges);
   }
-  if (!parent.isConnected) return;
-  if (!boards.get(parent)?.root.isConnected) boards.set(parent, new Board(parent));
-  boards.get(parent).update(component);
+
+  touched(chart) {
+    if (this.narrow) captionUnder(this, chart);
+  }
+
+  /** A drag begins: the axes hold still, and the main curves leave a ghost. */
+  hold() {
+    this.stopSettling();
+    this.holding = true;
+    this.charts.forEach((chart) => chart.hold());
+  }
+
+  /** The drag is over, and its last picture stays as it is for a while. Then axes that it has outgrown glide to fit. */
+  settle() {
+    if (!this.holding) return;
+    this.stopSettling();
+    this.root.classList.add("lab-settling");
+    this.timer = setTimeout(() => {
+      const [ways, began] = [this.charts.map((chart) => chart.loosen()), performance.now()];
+      const step = () => {
+        const t = calm.matches ? 1 : Math.min(1, (performance.now() - began) / FADE);
+        this.ghostStrength = 1 - t;
+        ways.forEach((way) => way(t * t * (3 - 2 * t)));
+        this.frame = requestAnimationFrame(step);
+        if (t < 1) return this.paint();
+        this.release();
+        this.layOut(this.crowded);
+      };
+      step();
+    }, LINGER);
+  }
+
+  stopSettling() {
+    clearTimeout(this.timer);
+    cancelAnimationFrame(this.frame);
+    this.root.classList.remove("lab-settling");
+    this.ghostStrength = 1;
+  }
+
+  release() {
+    this.stopSettling();
+    this.holding = false;
+    this.charts.forEach((chart) => chart.release());
+  }
+
+  /** Say that the picture is not the one for the controls as they stand, or with "" that it is. */
+  outdated(why) {
+    if (why === this.notice.textContent) return;
+    this.notice.textContent = why;
+    this.root.classList.toggle("lab-outdated", Boolean(why));
+  }
+
+  /** The opening picture: no zoom, held axes or hidden layers, and the film at its opening frame. */
+  reset() {
+    if (!this.spec) return;
+    this.release();
+    this.hidden.clear();
+    this.film.load(this.spec.frames, false, Boolean(this.stop));
+    for (const chart of this.charts) {
+      Object.assign(chart, { zoom: null, ranges: chart.wanted });
+      chart.showLegend();
+    }
+    this.memory.clear();
+    this.layOut();
+  }
+
+  remove() {
+    clearInterval(this.watch);
+    this.release();
+    this.leaving.abort();
+    this.resized.disconnect();
+    this.film.pause();
+    this.charts.forEach((chart) => chart.remove());
+    this.root.remove();
+  }
 }

@@ -1,125 +1,156 @@
-// One chart on the board. Its title, legend and colour key are HTML, which wraps and costs Plotly no time.
+// One chart on the board: Plotly's axes, a canvas of traces over them, and a title and a legend in HTML, which wraps.
 
-import { heldRanges, tickLength } from "./axes.js";
-import { drawClouds, withoutClouds } from "./clouds.js";
+import { between, refitted, shaded, wantedRanges } from "./axes.js";
 import { button, element, unescaped } from "./dom.js";
 import { atFrame } from "./film.js";
-import { legend } from "./legend.js";
-import { Editor, Placer } from "./touch.js";
-
-const CONFIG = { displayModeBar: false, typesetMath: false, showTips: false, doubleClick: false, showAxisDragHandles: false };
-const GRID = "rgba(128,134,148,0.18)";
-const RULE = "rgba(128,134,148,0.55)";
-const fingers = matchMedia("(pointer: coarse)"); // There, a drag should scroll the page.
-
-/** The legend holds the colour key, and a small chart has small markers. */
-function onScreen(trace, small) {
-  if (trace.type === "heatmap") return { ...trace, showscale: false };
-  return small && trace.marker?.size > 5 ? { ...trace, marker: { ...trace.marker, size: 0.75 * trace.marker.size } } : trace;
-}
+import { entries, entry, followNames, layerOf, withoutDragging } from "./legend.js";
+import { paint } from "./paint.js";
+import { download, Plot } from "./plot.js";
+import { Touch } from "./touch.js";
 
 export class Chart {
   constructor(board, index) {
-    Object.assign(this, { board, index });
+    Object.assign(this, { board, index, ghosts: [], entries: [], zoom: null });
     this.title = element("span", "lab-title");
     this.unzoom = button("Unzoom", () => this.setZoom(null));
     this.unzoom.hidden = true;
-    const downloads = ["png", "svg"].map((format) => button(format.toUpperCase(), () => this.download(format), `Download as ${format.toUpperCase()}`));
+    const formats = board.options.downloads ? ["png", "svg"] : [];
+    const downloads = formats.map((format) => button(format.toUpperCase(), () => this.download(format), `Download as ${format.toUpperCase()}`));
     this.legend = element("div", "lab-legend");
-    this.plot = element("div", "lab-plot");
-    this.frame = element("div", "lab-frame", this.plot);
+    this.plot = new Plot(() => this.draw(), (ranges) => this.setZoom(ranges));
+    this.canvas = element("canvas", "lab-canvas");
+    this.frame = element("div", "lab-frame", this.plot.root, this.canvas);
     this.frame.role = "img";
+    this.frame.chart = this;
+    this.frame.onpointermove = (event) => event.buttons || board.film.playing || this.plot.lend(this.drawn);
+    this.frame.onpointerdown = (event) => event.pointerType === "touch" && this.plot.lend(this.drawn);
     const head = element("div", "lab-head", this.title, this.unzoom, element("span", "lab-downloads", ...downloads));
     this.root = element("figure", "lab-chart", head, this.legend, this.frame);
+    this.touch = new Touch(this);
+  }
+
+  get square() {
+    return Boolean(this.figure.layout.yaxis.scaleanchor);
   }
 
   load(figure) {
-    const { meta, title, xaxis, yaxis } = figure.layout;
-    const meaning = JSON.stringify([xaxis.title, yaxis.title, meta.hold]);
-    if (meaning !== this.meaning) [this.meaning, this.zoom] = [meaning, null];
+    const { layout } = figure;
+    const { meta, title, xaxis, yaxis } = Object.assign(layout, { meta: layout.meta ?? {} });
+    const held = this.board.holding && this.figure;
     this.figure = figure;
-    this.ranges = heldRanges(this.board.spec.name, figure.layout);
+    this.wanted = wantedRanges(figure);
+    const meaning = JSON.stringify([xaxis.title, yaxis.title, meta.hold]);
+    if (!held && meaning !== this.meaning) this.zoom = null;
+    this.meaning = meaning;
+    this.ranges = held ? this.wanted.map((range, i) => this.ranges[i] ?? range) : this.recalled();
     this.animated = figure.data.some((trace) => trace.meta?.film);
-    this.title.textContent = unescaped(title.text);
-    this.root.classList.toggle("lab-untitled", !title.text);
+    const words = unescaped(title?.text);
+    if (words !== this.title.textContent) this.title.textContent = this.title.title = words;
+    this.root.classList.toggle("lab-untitled", !words);
     this.root.classList.toggle("lab-compact", Boolean(meta.compact));
-    this.frame.ariaLabel = `${this.title.textContent}. ${meta.alt}`;
-    this.legend.replaceChildren(...legend(figure.data));
-    const Kind = !meta.touch ? null : meta.touch.place ? Placer : Editor;
-    if (this.touch?.constructor !== (Kind ?? undefined)) {
-      this.touch?.remove();
-      this.touch = Kind ? new Kind(this) : undefined;
-    }
-    this.touch?.load(meta.touch);
+    this.touch.load(meta.touch ?? {});
+    this.frame.ariaLabel = `${words}. ${meta.alt ?? ""}${this.touch.keys}`;
+    this.showLegend();
   }
 
-  traces() {
-    const data = this.figure.data.map((trace) => atFrame(trace, this.board.film.at));
-    return this.touch ? this.touch.overlay(data) : data;
+  /** A figure with `meta.hold` finds its axes as it left them. */
+  recalled() {
+    const held = this.figure.layout.meta.hold && this.board.recall(this.meaning);
+    return this.remember(held ? refitted(this.wanted, held, this.figure.layout) : this.wanted);
   }
 
-  layout(theme) {
-    const { layout } = this.figure;
-    const [xRange, yRange] = this.zoom ?? this.ranges;
-    const axis = (own, range) => ({
-      ...{ exponentformat: "e", gridcolor: GRID, zeroline: false, zerolinecolor: RULE, linecolor: RULE, showline: true, mirror: Boolean(layout.yaxis.scaleanchor) },
-      ...own,
-      ...(range && { range: [...range] }),
-      title: { ...own.title, standoff: 5, font: { size: theme.size + 1 } },
-      ticks: "",
-    });
-    const yaxis = axis(layout.yaxis, yRange);
-    if (yaxis.scaleanchor) yaxis.scaleratio = (this.ranges[0][1] - this.ranges[0][0]) / (this.ranges[1][1] - this.ranges[1][0]);
-    const font = { family: theme.font, size: theme.size, color: theme.ink };
-    const hoverlabel = { font, bgcolor: theme.paper, namelength: -1 };
-    return { barmode: layout.barmode, xaxis: axis(layout.xaxis, xRange), yaxis, font, hoverlabel };
+  remember(ranges) {
+    if (this.figure.layout.meta.hold) this.board.remember(this.meaning, ranges.slice(0, 2));
+    return ranges;
   }
 
-  async paint() {
-    const { theme } = this.board;
-    const { clientWidth: width, clientHeight: height } = this.frame;
-    if (!width) return;
-    const layout = {
-      ...this.layout(theme),
-      ...{ width, height, showlegend: false, paper_bgcolor: "rgba(0,0,0,0)", plot_bgcolor: "rgba(0,0,0,0)" },
-      margin: { l: (1.9 + 0.55 * tickLength(this.figure.layout.yaxis, (this.zoom ?? this.ranges)[1])) * theme.size, r: 10, t: 7, b: 3.35 * theme.size },
-      dragmode: fingers.matches ? false : "zoom",
-      hovermode: this.touch ? false : "closest",
+  /** A drag begins. Nothing may move the axes, not even a legend that grows a line. */
+  hold() {
+    this.ghosts = this.drawn?.filter((trace) => trace.meta?.ghost) ?? [];
+    this.heldLayout ??= this.figure.layout;
+    this.remember(this.ranges);
+    this.legend.style.height = `${this.legendHeight}px`;
+  }
+
+  /** The drag is over. Returns the way, from t = 0 to 1, to ranges that suit the picture. */
+  loosen() {
+    const [from, to] = [this.ranges, refitted(this.wanted, this.ranges, this.figure.layout)];
+    this.heldLayout = null;
+    this.remember(to);
+    return (t) => {
+      this.ranges = between(from, to, t);
+      this.showLegend();
     };
-    const fresh = !this.plot.data;
+  }
+
+  release() {
+    [this.ghosts, this.heldLayout, this.legend.style.height] = [[], null, ""];
+  }
+
+  /** The traces on the colour scales that are in force. */
+  get scaled() {
+    const { data } = this.figure;
+    const scale = (trace) => this.ranges[2 + shaded(data).indexOf(trace)];
+    return data.map((trace) => (trace.type === "heatmap" ? { ...trace, zmin: scale(trace)[0], zmax: scale(trace)[1] } : trace));
+  }
+
+  showLegend() {
+    const { hidden } = this.board;
+    const now = entries(this.scaled, (trace) => this.touch.moves(trace));
+    followNames(hidden, this.entries, now);
+    const key = JSON.stringify(now);
+    if (key !== this.legendKey) this.legend.replaceChildren(...now.map((each) => entry(each, hidden, (layer) => this.board.toggle(layer))));
+    [this.entries, this.legendKey] = [now, key];
+    now.forEach(({ layer }, i) => (this.legend.children[i].ariaPressed = !hidden.has(layer)));
+  }
+
+  visible(traces) {
+    const { hidden } = this.board;
+    return traces.filter((trace) => !hidden.has(layerOf(trace)) && !hidden.has(trace.legendgroup));
+  }
+
+  measure() {
+    this.size = [this.frame.clientWidth, this.frame.clientHeight];
+    this.legendHeight = this.legend.offsetHeight;
+  }
+
+  /** The axes, if they have changed, and the traces. */
+  async paint() {
+    if (!this.size?.[0]) return;
+    const { layout } = this.figure;
+    const axis = (name) => ((layout[name].type === "log" && this.heldLayout) || layout)[name]; // Its ticks follow its range.
     this.unzoom.hidden = !this.zoom;
-    const small = this.figure.layout.yaxis.scaleanchor && Math.min(width, height) < 280;
-    this.drawn = this.traces().map((trace) => onScreen(trace, small));
-    const finished = Plotly.react(this.plot, withoutClouds(this.drawn), layout, CONFIG);
-    drawClouds(this.plot, this.drawn);
-    if (fresh) {
-      this.plot.on("plotly_relayout", () => {
-        this.setZoom(["xaxis", "yaxis"].map((name) => [...this.plot.layout[name].range]));
-        drawClouds(this.plot, this.drawn);
-      });
-      this.plot.on("plotly_doubleclick", () => this.touch || this.setZoom(null));
-    }
-    await finished;
+    const axes = this.plot.axes({ xaxis: axis("xaxis"), yaxis: axis("yaxis") }, { ...this, theme: this.board.theme, hover: !this.touch.active });
+    this.draw();
+    await axes;
+  }
+
+  draw() {
+    const { scales } = this.plot;
+    if (!scales) return;
+    const { film, theme, ghostStrength } = this.board;
+    this.drawn = this.visible(this.touch.overlay(this.scaled.map((trace) => atFrame(trace, film.at))));
+    paint(this.canvas, { traces: this.drawn, ghosts: this.visible(this.ghosts), ghostStrength, scales, size: this.size, theme, square: this.square });
+  }
+
+  /** Where a point of the chart is in the window. */
+  pixel(x, y) {
+    const [{ left, top }, [across, up]] = [this.frame.getBoundingClientRect(), this.plot.scales];
+    return [left + across.pixel(x), top + up.pixel(y)];
   }
 
   setZoom(ranges) {
     this.zoom = ranges;
-    this.unzoom.hidden = !ranges;
-    if (!ranges) this.paint();
+    this.paint();
   }
 
-  /** The chart as it stands, with its title, legend and colour key drawn by Plotly. */
   download(format) {
-    const { theme, spec } = this.board;
-    const { title, yaxis } = this.figure.layout;
-    const layout = { ...this.layout({ ...theme, font: "Arial, sans-serif", size: 15 }), title: { text: title.text }, paper_bgcolor: theme.paper, plot_bgcolor: theme.paper };
-    layout.legend = { orientation: "h", y: -0.14 };
-    const options = { format, filename: `${spec.name}-${this.index + 1}`, width: 800, height: yaxis.scaleanchor ? 780 : 560, scale: format === "png" ? 2 : 1 };
-    Plotly.downloadImage({ data: this.traces().map((trace) => ({ ...trace, showlegend: Boolean(trace.name), showscale: Boolean(trace.colorbar?.title.text) })), layout }, options);
+    const traces = this.drawn.map((trace) => ({ ...trace, name: withoutDragging(trace.name) }));
+    download(traces, this.figure.layout, { ...this, theme: this.board.theme }, `${this.board.spec.name}-${this.index + 1}`, format);
   }
 
   remove() {
-    this.touch?.remove();
-    Plotly.purge(this.plot);
+    this.touch.remove();
+    this.plot.remove();
   }
 }

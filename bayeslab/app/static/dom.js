@@ -15,6 +15,9 @@ export function button(label, onclick, title) {
 
 /** Figures escape &, <, > and { for Plotly's sake. This gives back the words. */
 export const unescaped = (text = "") => text.replaceAll("&#123;", "{").replaceAll("&lt;", "<").replaceAll("&gt;", ">").replaceAll("&amp;", "&");
+export const escaped = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;").replaceAll("%{", "%&#123;");
+
+export const clamp = (value, [low, high]) => Math.max(low, Math.min(high, value));
 
 const loading = {};
 
@@ -28,10 +31,12 @@ export function loadStyles() {
   return (loading.styles ??= Promise.all(["board.css", "shell.css"].map((name) => load("link", { rel: "stylesheet", href: new URL(name, import.meta.url) }))));
 }
 
-export function loadPlotly() {
-  loading.plotly ??= load("script", { src: new URL("plotly.min.js", import.meta.url) }).catch((error) => {
-    delete loading.plotly; // The next board tries again.
+export function loadScript(name) {
+  loading[name] ??= load("script", { src: new URL(name, import.meta.url) }).catch((error) => {
+    delete loading[name]; // The next board tries again.
     throw error;
   });
-  return loading.plotly;
+  return loading[name];
 }
+
+export const loadPlotly = () => loadScript("plotly.min.js");

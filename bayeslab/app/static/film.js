@@ -3,16 +3,19 @@
 import { rowsOf } from "./arrays.js";
 import { button, element } from "./dom.js";
 
-const SPEEDS = { Slow: 700, Normal: 220, Fast: 60 }; // Milliseconds a frame.
+const SPEEDS = { Slow: 700, Normal: 220, Fast: 40 }; // Milliseconds a frame.
 
-/** The part of a trace that one frame shows: a window of its points, or σ(Φw) for that frame's w. */
+/** The part of a trace that one frame shows: a window of its points, or that frame's heatmap. */
 export function atFrame(trace, frame) {
   const film = trace.meta?.film;
   if (!film) return trace;
   if (film.windows) {
     const [from, to] = film.windows[frame];
-    return { ...trace, x: trace.x.subarray(from, to), y: trace.y.subarray(from, to) };
+    const part = (values) => (typeof values === "object" ? values.slice(from, to) : values);
+    const marker = trace.marker && { ...trace.marker, size: part(trace.marker.size), color: part(trace.marker.color) };
+    return { ...trace, x: part(trace.x), y: part(trace.y), text: part(trace.text), marker };
   }
+  if (film.z) return { ...trace, z: film.z[frame] };
   const w = film.weights[frame];
   const p = Float32Array.from(rowsOf(film.phi, w.length), (phi) => 1 / (1 + Math.exp(-phi.reduce((f, value, i) => f + value * w[i], 0))));
   return { ...trace, z: rowsOf(p, trace.z[0].length) };
@@ -22,7 +25,7 @@ export class Film {
   constructor(repaint) {
     this.repaint = repaint;
     this.labels = [];
-    this.toggle = button("▶ Play", () => (this.timer ? this.pause() : this.play()));
+    this.toggle = button("▶ Play", () => (this.playing ? this.pause() : this.play()));
     this.toggle.classList.add("lab-play");
     this.scrubber = Object.assign(element("input", ""), { type: "range", min: 0, ariaLabel: "Frame" });
     this.scrubber.oninput = () => this.stopAt(this.scrubber.valueAsNumber);
@@ -35,13 +38,17 @@ export class Film {
     this.bar = element("div", "lab-film", this.toggle, back, forward, this.scrubber, this.label, this.speed);
   }
 
+  get playing() {
+    return Boolean(this.timer);
+  }
+
   get atEnd() {
     return this.at >= this.labels.length - 1;
   }
 
-  /** A new board shows its last frame, unless the same view was stopped part of the way through. */
-  load(labels, sameView) {
-    const at = sameView && !this.atEnd ? this.at : Infinity;
+  /** The same view keeps its frame, or stays at its end. Another opens at its last frame, or at its first. */
+  load(labels, sameView, fromStart) {
+    const at = sameView && this.labels.length > 1 ? (this.atEnd ? Infinity : this.at) : fromStart ? 0 : Infinity;
     if (!sameView) this.pause();
     this.labels = labels;
     this.bar.hidden = !labels.length;

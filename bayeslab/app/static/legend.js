@@ -1,36 +1,59 @@
-// A chart's legend and colour key, built from its traces.
+// A chart's legend and colour key, built from its traces. A click on an entry hides or shows its layer.
 
 import { element, unescaped } from "./dom.js";
+import { hollow, outline } from "./markers.js";
 
-const GLYPHS = { circle: "●", "triangle-up": "▲", "triangle-left": "◀", diamond: "◆", star: "★", x: "✖", square: "■", cross: "✚" };
-const OPEN = { "circle-open": "○", "square-open": "□", "x-thin-open": "×" };
-const DASHES = { dash: "dashed", dot: "dotted", dashdot: "dashed" };
+const DASHES = { dash: "dashed", dot: "dotted", dashdot: "dashed", longdash: "dashed" };
+const first = (value) => (typeof value === "object" ? value?.[0] : value);
 
-function swatch(trace) {
-  const node = element("i", "");
-  if (trace.mode === "markers") {
-    node.textContent = GLYPHS[trace.marker.symbol] ?? OPEN[trace.marker.symbol] ?? "●";
-    node.style.color = trace.marker.color;
-  } else if (trace.fill || trace.type === "bar") {
-    node.className = "lab-patch";
-    node.style.background = trace.fillcolor ?? trace.marker.color;
-    node.style.borderColor = trace.line?.color ?? trace.marker.color;
-  } else {
-    node.className = "lab-line";
-    node.style.borderTop = `${Math.max(1, Math.min(3, Math.round(trace.line.width)))}px ${DASHES[trace.line.dash] ?? "solid"} ${trace.line.color}`;
+export const layerOf = (trace) => (trace.type === "heatmap" ? trace.colorbar?.title.text : trace.name);
+export const withoutDragging = (name) => name?.replace(/: [^:]*drag it$/, "");
+
+function lookOf({ type, mode, fill, fillcolor, line = {}, marker = {} }) {
+  if (mode?.includes("markers")) return { symbol: first(marker.symbol) ?? "circle", colour: first(marker.color) };
+  if (fill || type === "bar") return { inside: fillcolor ?? first(marker.color), colour: line.color ?? first(marker.color) };
+  return { stroke: `${Math.max(1, Math.min(3, Math.round(line.width ?? 2)))}px ${DASHES[line.dash] ?? "solid"} ${line.color}` };
+}
+
+export function swatch({ symbol, inside, stroke, colour, scale }) {
+  if (symbol) {
+    const [svg, path] = ["svg", "path"].map((tag) => document.createElementNS("http://www.w3.org/2000/svg", tag));
+    svg.setAttribute("viewBox", "-6 -6 12 12");
+    path.setAttribute("d", outline(symbol, 4.4));
+    Object.assign(path.style, hollow(symbol) ? { fill: "none", stroke: colour, strokeWidth: 1.4 } : { fill: colour });
+    svg.append(path);
+    return svg;
   }
+  const node = element("i", scale ? "lab-scale" : stroke ? "lab-line" : "lab-patch");
+  if (scale) node.style.background = `linear-gradient(to right, ${scale.map(([at, each]) => `${each} ${100 * at}%`).join()})`;
+  else Object.assign(node.style, stroke ? { borderTop: stroke } : { background: inside, borderColor: colour });
   return node;
 }
 
-function colourKey({ colorscale, zmin, zmax, colorbar }) {
-  const bar = element("i", "lab-scale");
-  bar.style.background = `linear-gradient(to right, ${colorscale.map(([at, colour]) => `${colour} ${100 * at}%`).join()})`;
-  const [low, high] = [zmin, zmax].map((value) => String(Number(value.toPrecision(3))).replace("-", "−"));
-  return element("span", "", `${unescaped(colorbar.title.text)}\u2002${low}`, bar, high);
+/** What the legend shows, as plain data, so that it need not be built again while that stays the same. */
+export function entries(traces, movable) {
+  const named = traces.filter((trace) => trace.showlegend && trace.name);
+  const keys = traces.filter((trace) => trace.type === "heatmap" && trace.showscale !== false && layerOf(trace));
+  const short = (value) => String(Number(value.toPrecision(3))).replace("-", "−");
+  return [
+    ...named.map((trace) => ({ layer: trace.name, look: lookOf(trace), after: movable(trace) ? trace.name : withoutDragging(trace.name) })),
+    ...keys.map((trace) => ({ layer: layerOf(trace), look: { scale: trace.colorscale }, before: `${layerOf(trace)}\u2002${short(trace.zmin)}`, after: short(trace.zmax) })),
+  ];
 }
 
-export function legend(traces) {
-  const keys = traces.filter((trace) => trace.type === "heatmap" && trace.showscale !== false).map(colourKey);
-  const named = traces.filter((trace) => trace.showlegend).map((trace) => element("span", "", swatch(trace), unescaped(trace.name)));
-  return [...named, ...keys];
+export function entry({ layer, look, before, after }, hidden, toggle) {
+  const node = element("button", "", unescaped(before), swatch(look), unescaped(after));
+  return Object.assign(node, { type: "button", title: "Hide or show", ariaPressed: !hidden.has(layer), onclick: () => toggle(layer) });
+}
+
+/** A hidden layer whose name holds numbers stays hidden when they change. */
+export function followNames(hidden, before, now) {
+  const stem = (name) => name.replace(/[−\d.,%]+/g, "#");
+  before.forEach(({ layer }, i) => {
+    const gone = hidden.has(layer) && !now.some((each) => each.layer === layer);
+    if (gone && now[i] && stem(now[i].layer) === stem(layer)) {
+      hidden.delete(layer);
+      hidden.add(now[i].layer);
+    }
+  });
 }

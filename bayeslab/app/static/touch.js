@@ -1,241 +1,236 @@
-// Touching a chart, by mouse, finger or keyboard. A drag is drawn here, and the server hears only where it ends.
+// Touching a chart, by mouse, finger or keyboard. What is held is drawn at once, and the rest of the board follows.
 
-import { button, element } from "./dom.js";
+import { length } from "./axes.js";
+import { clamp } from "./dom.js";
+import { Editor } from "./editor.js";
 
 const CLICK = 6; // A pointer that moves fewer pixels than this has clicked.
-const MOST_POINTS = 2000;
+const DOUBLE = 400; // Milliseconds. A second click on the same spot within them is part of the first.
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
-const clamp = (value, [low, high]) => Math.max(low, Math.min(high, value));
+
+/** A marker, such as x★, whose place sets one or two settings. */
+class Handle {
+  constructor(chart, index) {
+    Object.assign(this, { chart, index });
+  }
+
+  owns(trace) {
+    return trace.meta?.handle !== undefined && Number(trace.meta.handle === true ? 0 : trace.meta.handle) === this.index;
+  }
+
+  get movable() {
+    return Boolean(this.chart.figure.data.some((trace) => this.owns(trace)) && this.chart.board.live?.can(...this.spec.place.filter(Boolean)));
+  }
+
+  get at() {
+    const { x, y } = this.chart.figure.data.find((trace) => this.owns(trace));
+    return this.own ?? [x[0], y[0]];
+  }
+
+  drag(place) {
+    const [{ live }, { place: keys, limits, origin = [0, 0] }, changes] = [this.chart.board, this.spec, {}];
+    this.own = this.at.map((before, i) => {
+      if (!keys[i]) return before;
+      const { range, log } = this.chart.plot.scales[i];
+      const value = clamp(place[i] - origin[i], limits?.[i] ?? [-Infinity, Infinity]);
+      const digits = Math.ceil(2.5 - Math.log10(Math.abs(log ? 5 * value : length(range))));
+      changes[keys[i]] = live.snapped(keys[i], value, clamp(digits, [0, 20]));
+      return origin[i] + Number(changes[keys[i]]);
+    });
+    live.move(changes);
+  }
+}
 
 /** Turns pointer events into click, drag and drop. A drag that grabs nothing is left to Plotly, which zooms. */
-class Touch {
+export class Touch {
   constructor(chart) {
-    this.chart = chart;
-    this.listening = new AbortController();
+    Object.assign(this, { chart, all: [], handles: [], chosen: 0, listening: new AbortController() });
     const on = (node, type, listener) => node.addEventListener(type, listener, { capture: true, passive: false, signal: this.listening.signal });
     const keepFromPlotly = (event) => {
       if (!this.press?.grabbed) return;
       event.stopPropagation();
       event.preventDefault();
     };
-    on(chart.frame, "pointerdown", (event) => this.down(event));
-    on(chart.frame, "mousedown", keepFromPlotly);
-    on(chart.frame, "touchstart", keepFromPlotly);
-    on(chart.frame, "keydown", (event) => this.key(event));
-    on(chart.frame, "pointermove", (event) => this.axes && chart.frame.classList.toggle("lab-near", this.nearest(event) >= 0));
+    const { frame } = chart;
+    on(frame, "pointerdown", (event) => this.down(event));
+    on(frame, "mousedown", keepFromPlotly);
+    on(frame, "touchstart", keepFromPlotly);
+    on(frame, "keydown", (event) => this.key(event));
+    on(frame, "keyup", (event) => ARROWS[event.key] && this.drop());
+    on(frame, "blur", () => this.press || this.drop());
+    on(frame, "pointermove", (event) => this.active && !this.press && frame.classList.toggle("lab-near", Boolean(this.nearest(event))));
     on(document, "pointermove", (event) => this.move(event));
     on(document, "pointerup", (event) => this.up(event));
-    on(document, "pointercancel", () => (this.press = null));
-    chart.frame.classList.add("lab-touchable");
-    chart.frame.tabIndex = 0;
+    on(document, "pointercancel", (event) => this.up(event));
   }
 
-  get axes() {
-    const layout = this.chart.plot._fullLayout;
-    return layout && [layout.xaxis, layout.yaxis];
+  get active() {
+    return Boolean((this.handles.length || this.editor) && this.chart.size?.[0] !== 0);
+  }
+
+  /** How to use the keyboard, for the chart's text alternative. */
+  get keys() {
+    if (this.editor) return " Arrow keys move a cursor, and Enter uses the chosen tool there.";
+    return this.handles.length ? ` Arrow keys move the marker.${this.handles.length > 1 ? " Space chooses the next one." : ""}` : "";
+  }
+
+  load(spec) {
+    if (spec.place) spec = { handles: [spec] };
+    if (typeof spec.points === "string") spec = { points: { ...spec, key: "points", clear: { dataset: "drawn" } } };
+    const { chart } = this;
+    this.all = (spec.handles ?? []).map((own, i) => Object.assign(this.all[i] ?? new Handle(chart, i), { spec: own }));
+    this.handles = this.all.filter((handle) => handle.movable);
+    if (spec.points && chart.board.live?.can(spec.points.key)) (this.editor ??= new Editor(chart)).load(spec.points);
+    else this.editor = this.editor?.remove();
+    if (!chart.board.live?.busy) this.forget();
+    chart.frame.classList.toggle("lab-touchable", this.active);
+    if (this.active) chart.frame.tabIndex = 0;
+    else chart.frame.removeAttribute("tabindex");
+  }
+
+  moves(trace) {
+    return this.handles.some((handle) => handle.owns(trace)) || (Boolean(this.editor) && trace.meta?.label !== undefined);
+  }
+
+  forget() {
+    for (const handle of this.all) handle.own = null;
+    this.editor?.confirm();
+  }
+
+  confirm() {
+    const own = this.editor || this.all.some((handle) => handle.own);
+    this.forget();
+    if (own) this.chart.draw();
+  }
+
+  /** The traces, with whatever the hand has moved since the server drew them. */
+  overlay(traces) {
+    const moved = traces.map((trace) => {
+      const own = this.handles.find((handle) => handle.owns(trace))?.own;
+      return own ? { ...trace, x: [own[0]], y: [own[1]] } : trace;
+    });
+    return this.editor?.overlay(moved) ?? moved;
   }
 
   pixels(event) {
-    const { left, top } = this.chart.plot.getBoundingClientRect();
-    return [event.clientX - left, event.clientY - top].map((value, i) => value - this.axes[i]._offset);
+    const { left, top } = this.chart.frame.getBoundingClientRect();
+    return [event.clientX - left, event.clientY - top];
   }
 
   place(event) {
-    return this.pixels(event).map((value, i) => this.axes[i].p2d(clamp(value, [0, this.axes[i]._length])));
+    return this.chart.plot.scales.map(({ start, size, value }, i) => value(clamp(this.pixels(event)[i], [start, start + size])));
   }
 
-  /** Which of `this.points` is under the pointer, or −1. */
+  /** The handle under the pointer, or else the point, as something that can be dragged. */
   nearest(event) {
-    const [x, y] = this.pixels(event);
-    const distances = this.points.map((point) => Math.hypot(this.axes[0].d2p(point[0]) - x, this.axes[1].d2p(point[1]) - y));
-    const least = Math.min(...distances);
-    return least <= this.reach * (event.pointerType === "touch" ? 1.8 : 1) ? distances.indexOf(least) : -1;
+    const [[x, y], [across, up] = []] = [this.pixels(event), this.chart.plot.scales];
+    const within = (places, reach) => {
+      const distances = places.map((at) => Math.hypot(across.pixel(at[0]) - x, up.pixel(at[1]) - y)).map((far) => (far >= 0 ? far : Infinity));
+      const least = Math.min(...distances);
+      return least <= reach * (event.pointerType === "touch" ? 1.8 : 1) ? distances.indexOf(least) : -1;
+    };
+    if (!across) return undefined;
+    const handle = this.handles[within(this.handles.map((each) => each.at), 16)];
+    const index = handle || !this.editor ? -1 : within(this.editor.points, 8);
+    return index < 0 ? handle : { point: index, drag: (place) => this.editor.drag(index, place) };
   }
 
   down(event) {
-    if (event.button || !this.axes || this.pixels(event).some((value, i) => value < -8 || value > this.axes[i]._length + 8)) return;
-    const index = this.nearest(event);
-    this.press = { x: event.clientX, y: event.clientY, index, grabbed: index >= 0 };
+    const { scales } = this.chart.plot;
+    if (event.button || !event.isPrimary || !this.active || !scales) return;
+    if (this.pixels(event).some((pixel, i) => pixel < scales[i].start - 8 || pixel > scales[i].start + scales[i].size + 8)) return;
+    this.press = { id: event.pointerId, x: event.clientX, y: event.clientY, time: event.timeStamp, grabbed: this.nearest(event) };
+    if (this.press.grabbed) this.chart.board.touched(this.chart);
   }
 
   move(event) {
     const { press } = this;
-    if (!press) return;
+    if (press?.id !== event.pointerId) return;
     press.moved ||= Math.hypot(event.clientX - press.x, event.clientY - press.y) > CLICK;
-    if (press.moved && press.grabbed) this.drag(press.index, this.place(event));
+    if (press.moved && press.grabbed) this.drag(press.grabbed, this.place(event));
   }
 
   up(event) {
-    const { press } = this;
+    const { press, clicked } = this;
+    if (press?.id !== event.pointerId) return;
     this.press = null;
-    if (press && !press.moved) this.click(press.index, this.place(event));
-    else if (press?.grabbed) this.commit();
+    if (!press.moved && event.type === "pointerup") {
+      this.clicked = press;
+      const again = clicked && press.time - clicked.time < DOUBLE && Math.hypot(press.x - clicked.x, press.y - clicked.y) <= CLICK;
+      if (!again) this.click(press.grabbed, this.place(event));
+    }
+    this.drop();
   }
 
-  /** Where an arrow key takes a point: a fortieth of the axes. */
+  click(grabbed, place) {
+    this.chart.board.touched(this.chart);
+    if (grabbed instanceof Handle || !this.editor) return this.drag(grabbed ?? this.handles[0], place);
+    this.editor.click(grabbed?.point, place);
+    this.moved();
+  }
+
+  drag(thing, place) {
+    thing.drag(place);
+    this.moved();
+  }
+
+  moved() {
+    this.holding = true;
+    this.repaint();
+  }
+
+  drop() {
+    if (!this.holding) return;
+    this.holding = false;
+    this.editor?.drop();
+    this.chart.board.live.release();
+  }
+
+  /** Where an arrow key takes a point: a fortieth of the axes, or from nowhere to their middle. */
   nudged(point, key) {
-    return this.axes.map(({ range }, i) => clamp(point[i] + (ARROWS[key][i] * (range[1] - range[0])) / 40, range));
+    return this.chart.plot.scales.map(({ start, size, pixel, value }, i) => {
+      const to = pixel(point[i]) + ((i ? -1 : 1) * ARROWS[key][i] * size) / 40;
+      return value(Number.isFinite(to) ? clamp(to, [start, start + size]) : start + size / 2);
+    });
+  }
+
+  key(event) {
+    const { editor, handles } = this;
+    if (!this.active || !(ARROWS[event.key] || event.key === (editor ? "Enter" : " "))) return;
+    event.preventDefault();
+    if (editor) {
+      editor.cursor ??= this.nudged([NaN, NaN], "ArrowUp");
+      if (ARROWS[event.key]) editor.cursor = this.nudged(editor.cursor, event.key);
+      else if (!event.repeat) {
+        const [clientX, clientY] = this.chart.pixel(...editor.cursor);
+        this.click(this.nearest({ clientX, clientY, pointerType: "touch" }), editor.cursor);
+        this.drop();
+      }
+      return this.repaint();
+    }
+    const handle = handles[this.chosen % handles.length];
+    if (!ARROWS[event.key]) return void this.chosen++;
+    // A handle with coarse steps snaps back, so it is pushed until it gives.
+    const from = handle.at;
+    let to = this.nudged(from, event.key);
+    for (let tries = 0; tries < 40; tries++, to = this.nudged(to, event.key)) {
+      this.drag(handle, to);
+      const along = Math.abs(ARROWS[event.key][1]);
+      if (handle.at[along] !== from[along] || !handle.spec.place[along]) break;
+    }
   }
 
   repaint() {
     this.pending ??= requestAnimationFrame(() => {
       this.pending = null;
-      this.chart.paint();
+      if (!this.chart.board.due) this.chart.draw();
     });
   }
 
   remove() {
+    this.drop();
     this.listening.abort();
     cancelAnimationFrame(this.pending);
-    this.chart.frame.classList.remove("lab-touchable", "lab-near");
-    this.chart.frame.removeAttribute("tabindex");
-  }
-}
-
-/** Where f, which is linear, is zero on the edges of a box, given its values at the four corners. */
-function crossings(f, [[left, right], [bottom, top]]) {
-  const corners = [[left, bottom], [right, bottom], [left, top], [right, top]];
-  const ends = [[0, 1], [1, 3], [3, 2], [2, 0]].filter(([a, b]) => f[a] > 0 !== f[b] > 0);
-  const along = (i) => ends.map(([a, b]) => corners[a][i] + ((corners[b][i] - corners[a][i]) * f[a]) / (f[a] - f[b]));
-  return { x: along(0), y: along(1) };
-}
-
-/** Moves one marker, such as x★, and sets two settings to its place. */
-export class Placer extends Touch {
-  reach = 16;
-
-  load(spec) {
-    const handle = this.chart.figure.data.find((trace) => trace.meta?.handle);
-    this.spec = spec;
-    if (!this.press?.moved) this.points = [[handle.x[0], handle.y[0]]];
-    this.chart.frame.ariaLabel += " Arrow keys move the marker.";
-  }
-
-  overlay(traces) {
-    const [[x, y]] = this.points;
-    return traces.map((trace) => (trace.meta?.handle ? { ...trace, x: [x], y: [y] } : trace));
-  }
-
-  drag(index, place) {
-    const [x, y] = place.map((value, i) => clamp(value, this.spec.limits[i]));
-    this.points = [[x, y]];
-    this.repaint();
-    const { preview } = this.spec;
-    for (const chart of preview ? this.chart.board.charts : []) {
-      const boundary = chart.figure.data.find((trace) => trace.meta?.preview);
-      if (!boundary) continue;
-      Object.assign(boundary, crossings(preview.corners.map(([a, b, c]) => a + b * x + c * y), preview.box));
-      chart.paint();
-    }
-  }
-
-  click(index, place) {
-    this.drag(index, place);
-    this.commit();
-  }
-
-  key(event) {
-    if (!ARROWS[event.key]) return;
-    event.preventDefault();
-    this.click(0, this.nudged(this.points[0], event.key));
-  }
-
-  commit() {
-    const rounded = (value, { range }) => value.toFixed(clamp(Math.ceil(2.5 - Math.log10(range[1] - range[0])), [0, 20]));
-    this.chart.board.send(Object.fromEntries(this.spec.place.map((key, i) => [key, rounded(this.points[0][i], this.axes[i])])));
-  }
-}
-
-// These outlive a page, so that the tool and the undo list are the same wherever the points are edited.
-const editing = { tool: "1", undo: [], state: null };
-const readPoints = (text) => (text ? text.split("~").map((point) => point.split("_").map(Number)) : []);
-const TOOLS = { 1: "● Add class 1", 0: "▲ Add class 0", erase: "Remove" };
-
-/** Adds, moves and removes training points. */
-export class Editor extends Touch {
-  reach = 8;
-
-  constructor(chart) {
-    super(chart);
-    this.tools = Object.entries(TOOLS).map(([tool, label]) => {
-      const choice = button(label, () => {
-        editing.tool = tool;
-        this.showTools();
-      });
-      choice.dataset.tool = tool;
-      return choice;
-    });
-    this.undo = button("Undo", () => this.goTo(editing.undo.pop()));
-    this.clear = button("Clear", () => {
-      this.points = [];
-      this.commit("drawn");
-    });
-    this.bar = element("div", "lab-tools", ...this.tools, this.undo, this.clear);
-    chart.board.root.prepend(this.bar);
-  }
-
-  load({ points, edited, dataset }) {
-    const state = { dataset, points: edited ? points : null };
-    if (JSON.stringify(state) !== JSON.stringify(editing.state)) editing.undo = []; // They were changed elsewhere.
-    editing.state = state;
-    if (!this.press?.moved) this.points = readPoints(points);
-    this.chart.frame.ariaLabel += " Arrow keys move a cursor, and Enter uses the chosen tool there.";
-    this.showTools();
-  }
-
-  showTools() {
-    for (const choice of this.tools) choice.ariaPressed = choice.dataset.tool === editing.tool;
-    this.undo.disabled = !editing.undo.length;
-    this.clear.disabled = !this.points.length;
-  }
-
-  overlay(traces) {
-    const own = traces.map((trace) => {
-      if (trace.meta?.label === undefined) return trace;
-      const points = this.points.filter((point) => point[2] === trace.meta.label);
-      return { ...trace, x: points.map((point) => point[0]), y: points.map((point) => point[1]) };
-    });
-    const marker = { symbol: "cross-thin-open", size: 20, color: this.chart.board.theme.ink };
-    return this.cursor ? [...own, { x: [this.cursor[0]], y: [this.cursor[1]], mode: "markers", marker, showlegend: false }] : own;
-  }
-
-  drag(index, place) {
-    this.points[index] = [...place, this.points[index][2]];
-    this.repaint();
-  }
-
-  click(index, place) {
-    if (editing.tool === "erase" ? index < 0 : this.points.length >= MOST_POINTS) return;
-    if (editing.tool === "erase") this.points.splice(index, 1);
-    else this.points.push([...place, Number(editing.tool)]);
-    this.commit();
-  }
-
-  key(event) {
-    if (!ARROWS[event.key] && event.key !== "Enter") return;
-    event.preventDefault();
-    this.cursor ??= [0, 0];
-    if (ARROWS[event.key]) this.cursor = this.nudged(this.cursor, event.key);
-    else this.click(this.points.findIndex(([x, y]) => Math.hypot(x - this.cursor[0], y - this.cursor[1]) < 0.3), this.cursor);
-    this.repaint();
-  }
-
-  commit(dataset = editing.state.dataset) {
-    editing.undo.push(editing.state);
-    const points = this.points.map((point) => point.map((value) => Number(clamp(value, [-1000, 1000]).toFixed(2))).join("_"));
-    this.goTo({ dataset, points: points.join("~") });
-    this.repaint();
-  }
-
-  goTo(state) {
-    editing.state = state;
-    if (state.points !== null) this.points = readPoints(state.points);
-    this.chart.board.send(state);
-    this.showTools();
-  }
-
-  remove() {
-    super.remove();
-    this.bar.remove();
+    this.editor?.remove();
   }
 }

@@ -1,0 +1,179 @@
+"""A view in another site's page: `embed/<page>?<link>&controls=…`. It needs no session and no cookie."""
+
+import json
+from collections.abc import Iterable, Mapping
+from html import escape
+from typing import Any
+from urllib.parse import quote, urlencode
+
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, JSONResponse, Response
+from starlette.routing import Route
+
+from bayeslab.app import assets, lecture, tour
+from bayeslab.app.boards import routes as boards
+from bayeslab.app.controls import Choice, Control, Counter, Ladder, Number, PointList, Slider, Switch
+from bayeslab.app.links import read_link, write_query
+from bayeslab.app.page import Page, View
+from bayeslab.app.settings import CONTROLS, SHARED_KEYS, Settings
+from bayeslab.errors import InputError
+
+_KINDS = {Slider: "slider", Ladder: "slider", Counter: "counter", Choice: "choice", Switch: "switch"}
+_KINDS |= {Number: "place", PointList: "points"}
+_FOR_A_STUDY = "This view is a long study, which runs only in the full app."
+_HEADERS = {"Cache-Control": "no-cache", "Vary": "Accept"}
+_PAGE = """<!doctype html>
+<html lang="en"{theme}>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>{title} · BayesLab</title>
+<link rel="icon" href="data:,">
+<link rel="stylesheet" href="{assets}page.css">
+<link rel="stylesheet" href="{assets}board.css">
+{head}
+<body class="lab-embed">
+<main>{words}</main>
+<footer><a href="{app}" target="_blank" rel="noopener">Open in BayesLab ↗</a></footer>
+"""
+_LIVE = """<link rel="preload" as="fetch" crossorigin href="{board}">
+<script type="application/json" id="embed">{config}</script>
+<script defer src="{assets}plotly.min.js"></script>
+<script defer src="{assets}bundle/embed.js"></script>"""
+
+
+def keys_of(page: Page) -> tuple[str, ...]:
+    """The settings that this page's boards can depend on."""
+    return *SHARED_KEYS * (page.uses_shared_data or page.reads_table), *page.controls
+
+
+def board_link(page: Page, s: Settings) -> dict[str, str]:
+    """The link of a board, without what that board does not depend on: equal boards get equal links."""
+    keys = {"dataset", *keys_of(page)}
+    link = {key: text for key, text in write_query(s).items() if key in keys}
+    return dict(sorted((link | {"view": page.view(s.view).slug}).items()))
+
+
+def _text(key: str, value: Any) -> str | None:
+    return None if value is None else CONTROLS[key].write(value)
+
+
+def rules(key: str, s: Settings) -> dict[str, Any]:
+    """What `static/live.js` must know of a setting to change it as the server would."""
+    control = CONTROLS[key]
+    implies = {other: _text(other, value) for other, value in control.implies.items()}
+    if key == "dataset":
+        implies = {other: None for other, each in CONTROLS.items() if each.presets is not None}
+    value = None if isinstance(control, PointList) else _text(key, getattr(s, key))
+    steps = {"step": control.step} if isinstance(control, Slider) else {}
+    return {"value": value, "implies": implies, **steps}
+
+
+def _values(control: Control, now: Any) -> list[float]:
+    if isinstance(control, Ladder):
+        return sorted({*control.rungs, now})
+    if isinstance(control, Slider):
+        steps = range(round((control.high - control.low) / control.step) + 1)
+        return [control.read(str(min(control.low + i * control.step, control.high))) for i in steps]
+    return []
+
+
+def describe(keys: Iterable[str], s: Settings, view: View | None = None) -> dict[str, dict[str, Any]]:
+    """`rules`, and what `static/controls.js` needs to draw a control."""
+    described, off = {}, view.off(s) if view else {}
+    for key in filter(CONTROLS.__contains__, keys):
+        control = CONTROLS[key]
+        own = rules(key, s) | {"kind": _kind(key), "label": control.label, "help": control.help}
+        own["off"] = off.get(key) or control.off(s)
+        if isinstance(control, Choice):
+            own["options"] = {slug: name for slug, name in control.options.items() if slug != "upload"}
+        if isinstance(control, Number):
+            own |= {"low": control.low, "high": control.high}
+        if values := _values(control, getattr(s, key)):
+            own["values"] = [control.write(value) for value in values]
+        described[key] = own
+    return described
+
+
+def _kind(key: str) -> str:
+    return next((_KINDS[each] for each in type(CONTROLS[key]).__mro__ if each in _KINDS), "")
+
+
+def offered(page: Page) -> list[str]:
+    """The settings of this page that can have a control."""
+    return [key for key in keys_of(page) if key in CONTROLS and _kind(key) not in ("place", "points", "")]
+
+
+def _read(slug: str, query: Mapping[str, str]) -> tuple[Page, Settings, tour.Stop | None, list[str]]:
+    s, notes = read_link(query)
+    stop = tour.at(s)
+    if s.stop and stop is None:
+        raise InputError(f"The link sets stop to “{s.stop}”, but the tour has no such stop.")
+    if stop:
+        slug = stop.page
+        if "dataset" not in query:  # The short form. Other keys beside it still count.
+            s, notes = read_link({**stop.query, **query})
+    if (page := lecture.pages().get("" if slug == "start" else slug)) is None:
+        raise InputError(f"There is no page “{slug[:30]}”.")
+    if s.view not in ("", *(view.slug for view in page.views)):
+        raise InputError(f"The link sets view to “{s.view}”, but this page has no such view.")
+    return page, s, stop, notes
+
+
+def _controls(asked: str | None, page: Page, view: View, stop: tour.Stop | None) -> list[str]:
+    if asked is None:
+        usual = ("n", "prior_sd") * page.uses_shared_data
+        return [key for key in (stop.move if stop else view.controls or usual) if key in offered(page)]
+    keys = list(dict.fromkeys(filter(None, map(str.strip, asked.split(",")))))
+    for key in keys:
+        if key not in offered(page):
+            raise InputError(
+                f"“{key[:30]}” is not a control of this page. It has: {', '.join(offered(page))}."
+            )
+    return keys
+
+
+def _page(theme: str, title: str, app: str, head: str = "", words: str = "", status: int = 200) -> Response:
+    html = _PAGE.format(
+        theme=f' data-theme="{theme}"' * (theme in ("light", "dark")),
+        title=escape(title),
+        assets=escape(assets.address("")),
+        head=head,
+        words=escape(words),
+        app=escape(app),
+    )
+    return HTMLResponse(html, status, _HEADERS)
+
+
+async def _embed(request: Request) -> Response:
+    query = dict(request.query_params)
+    asked, theme = query.pop("controls", None), query.pop("theme", "")
+    try:
+        page, s, stop, notes = _read(request.path_params.get("page", ""), query)
+        view = page.view(s.view)
+        keys = _controls(asked, page, view, stop)
+    except InputError as error:
+        return _page(theme, "No such view", f"{assets.base_path()}/", words=str(error), status=400)
+    link, app = board_link(page, s), f"{assets.base_path()}/{page.slug}"
+    screen = {key: text for key, text in write_query(s).items() if key in ("stop", "tour")}
+    title, full = f"{page.title}: {view.title}", f"{app}?{urlencode(link | screen, quote_via=quote)}"
+    if view.study is not None:
+        return _page(theme, title, full, words=_FOR_A_STUDY)
+    described = {key: rules(key, s) for key in keys_of(page) if key in CONTROLS} | describe(keys, s, view)
+    config = {"address": boards.address(page.slug), "app": app, "link": link, "screen": screen}
+    config |= {"described": described, "keys": keys, "notes": notes}
+    if request.headers.get("accept") == "application/json":
+        return JSONResponse(config, headers=_HEADERS)
+    head = _LIVE.format(
+        board=escape(f"{config['address']}?{urlencode(link, quote_via=quote)}"),
+        config=json.dumps(config).replace("<", "\\u003c"),
+        assets=escape(assets.address("")),
+    )
+    return _page(theme, title, full, head)
+
+
+def address(page: Page) -> str:
+    return f"{assets.base_path()}/embed/{page.slug or 'start'}"
+
+
+def routes(base: str) -> list[Route]:
+    return [Route(f"{base}/embed{rest}", _embed) for rest in ("", "/", "/{page}")]
