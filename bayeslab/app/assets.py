@@ -61,14 +61,14 @@ class _Files(StaticFiles):
 async def _made(request: Request) -> Response:
     """A script that is in no file."""
     name = request.path_params.get("module")
-    if name and name not in (file.name for file in STATIC.glob("*.js")):
+    if name and name not in (file.relative_to(STATIC).as_posix() for file in STATIC.rglob("*.js")):
         return Response("Not Found", 404)
     plain = bundle.katex_script if request.url.path.endswith("katex.js") else bundle.palette_module
     return _kept(request, Response(bundle.script(name) if name else plain(), media_type="text/javascript"))
 
 
 def routes(base: str) -> list[BaseRoute]:
-    made = [Route(path, _made) for path in ("/palette.js", "/katex.js", "/bundle/{module}")]
+    made = [Route(path, _made) for path in ("/palette.js", "/katex.js", "/bundle/{module:path}")]
     zipped = [Middleware(GZipMiddleware, compresslevel=3)]
     return [Mount(f"{base}/{FOLDER}/{{release}}", routes=[*made, Mount("", _Files())], middleware=zipped)]
 

@@ -1,9 +1,10 @@
 """The browser's code as single files: for a page that must load in one request, or open from disk."""
 
 import json
+import posixpath
 import re
 from base64 import b64encode
-from functools import cache
+from functools import cache, partial
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from bayeslab.app.figures import palette
 STATIC = Path(__file__).with_name("static")
 PLOTLY = Path(find_spec("plotly").origin).with_name("package_data")  # type: ignore[arg-type, union-attr]
 _STREAMLIT = Path(find_spec("streamlit").origin).with_name("static") / "static"  # type: ignore[arg-type, union-attr]
-_IMPORT = re.compile(r'^import (?:(\{.*\}) from )?"\./([\w-]+\.js)";$', re.M)
+_IMPORT = re.compile(r'^import (?:(\{.*\}) from )?"(\.[\w./-]+\.js)";$', re.M)
 _EXPORT = re.compile(r"^export (?=(?:const|class|function|async function) (\w+))", re.M)
 _KATEX_NOTICE = (
     "/*! KaTeX and its fonts. Copyright (c) 2013-2020 Khan Academy and other contributors. "
@@ -30,14 +31,15 @@ def script(entry: str) -> str:
     """A module of `static` and all that it imports, as one classic script. Modules do not load from disk."""
     done: dict[str, str] = {}
 
-    def imported(line: re.Match[str]) -> str:
-        add(line[2])
-        return f'const {line[1].replace(" as ", ": ")} = modules["{line[2]}"];' if line[1] else ""
+    def imported(by: str, line: re.Match[str]) -> str:
+        add(name := posixpath.normpath(f"{by}/../{line[2]}"))
+        return f'const {line[1].replace(" as ", ": ")} = modules["{name}"];' if line[1] else ""
 
     def add(name: str) -> None:
         if name not in done:
             text = palette_module() if name == "palette.js" else (STATIC / name).read_text("utf-8")
-            body = _EXPORT.sub("", _IMPORT.sub(imported, text)).replace("import.meta.url", "here")
+            body = _EXPORT.sub("", _IMPORT.sub(partial(imported, name), text))
+            body = body.replace("import.meta.url", "here")
             names = ", ".join(_EXPORT.findall(text))
             done[name] = f'modules["{name}"] = (() => {{\n{body}\nreturn {{ {names} }};\n}})();\n'
 

@@ -10,7 +10,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
-from bayeslab.app import assets, lecture, streamlit_internals
+from bayeslab.app import assets, embed, lecture, streamlit_internals
 from bayeslab.app.boards import routes as boards
 from bayeslab.app.boards import warmup
 from bayeslab.app.polls.routes import Polls
@@ -28,6 +28,7 @@ def parts(taught: lecture.Lecture) -> dict[str, Any]:
         *(Route(f"{base}/{slug}", _page) for slug in taught.pages),
         *assets.routes(base),
         *boards.routes(base),
+        *embed.routes(base),
         *polls.routes(base),
     ]
     return {"lifespan": partial(_lifespan, polls), "routes": routes, "on_script_error": _apologise}

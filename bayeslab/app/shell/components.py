@@ -1,4 +1,4 @@
-"""The two pieces of the page that the browser draws: the board of charts, and the link button."""
+"""The board of charts, which the browser draws."""
 
 import json
 from collections.abc import Callable
@@ -75,7 +75,3 @@ def board(draw: Callable[[Callable[[str], object]], bytes], live: Page | None = 
     data = b'%b,"board":%b}' % (json.dumps(_header(live), separators=(",", ":")).encode()[:-1], drawn)
     _component("streamlit")(key="board", data=data, on_touch_change=_touched)
     return drawn
-
-
-def copy_link(projector: bool) -> None:
-    _component("link")(key="link", data=b"projector" if projector else b"desk", width="content")

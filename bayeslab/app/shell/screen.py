@@ -1,6 +1,5 @@
 """One run of the app: lay out the controls, the board and the text."""
 
-import json
 from collections.abc import Callable
 from functools import partial
 
@@ -56,10 +55,6 @@ def _open_view(page: Page, slug: str) -> None:
     state.adopt(state.settings().but(view=slug, stop=""), page.slug)
 
 
-def _formulas(formulas: tuple[str, ...]) -> None:
-    st.container(key="formula").markdown(" ".join(rf"$\displaystyle {each}$" for each in formulas))
-
-
 @st.fragment(key=state.BOARD)
 def _board(page: Page, answered: Question | None) -> None:
     """Draw the view, or say why not. A slider reruns only this."""
@@ -73,8 +68,7 @@ def _board(page: Page, answered: Question | None) -> None:
             tell("The engine is warming up, so a first picture may take a few seconds…")
         return drawing.board(visitor.sitting(page), visitor.turn(tell))
 
-    if drawn := components.board(draw):
-        _formulas(json.loads(drawn)["formula"])
+    components.board(draw, live=page)
 
 
 def _pictures(page: Page, view: View, answered: Question | None = None) -> None:
