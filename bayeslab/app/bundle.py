@@ -54,9 +54,13 @@ def plotly_script() -> str:
 
 @cache
 def katex_script() -> str:
-    """The KaTeX that comes with Streamlit, as a classic script that defines `katex`."""
-    (file,) = _STREAMLIT.glob("js/katex.*.js")
-    body, name = re.split(r"export\{(\w+) as default\};", file.read_text("utf-8"))[:2]
+    """The KaTeX that draws Streamlit's own formulas, as a classic script that defines `katex`.
+
+    It opens a chunk that goes on with other code. The chunk named katex is another version, without styles.
+    """
+    (file,) = _STREAMLIT.glob("js/rehype-katex.*.js")
+    chunk = file.read_text("utf-8")
+    body, name = re.findall(r"(var \w+=class .*?(\w+)=\{version:`.*?LineNode:\w+\}\};)", chunk, re.S)[0]
     return f'{_KATEX_NOTICE}globalThis.katex = (() => {{"use strict";{body}return {name}}})();\n'
 
 
