@@ -17,6 +17,7 @@ NAMES = (
     "sampling",
     "throughput",
     "repaint",
+    "dragging",
     "classroom",
     "neighbour",
     "rush",

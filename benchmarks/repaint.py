@@ -2,18 +2,23 @@
 
 import shutil
 from collections.abc import Iterator
+from contextlib import contextmanager
 from statistics import median
 
-from playwright.sync_api import Browser, sync_playwright
+from playwright.sync_api import Browser, Locator, Page, sync_playwright
 
 from benchmarks.common import CORE_PAGES, Bench, Row, judge
 
+SCREEN = {"width": 1366, "height": 768}
 # Both clocks start at the browser's own time stamp for the release, and stop in the first task after the
 # frame that has the new charts. The app says when it has drawn them. The plain page has when all three of
-# its titles show the slider's value: Plotly draws a title in the same task as the traces.
+# its titles show the slider's value: Plotly draws a title in the same task as the traces. Previews
+# are refused, as by a busy server, or the picture would be there before the release.
 _CLOCK = """
 window.laps = [];
 let released = null;
+const get = fetch;
+fetch = (url, how) => (how?.headers?.["Lab-Preview"] ? Promise.resolve(Response.error()) : get(url, how));
 const stop = () => {
   const began = released;
   released = null;
@@ -31,16 +36,28 @@ if (PLAIN) new MutationObserver(() => {
 _STOPS = (0.55, 0.2, 0.7, 0.35, 0.85, 0.1, 0.62, 0.25, 0.78, 0.42, 0.92, 0.15)  # Along the track.
 
 
+@contextmanager
+def chromium() -> Iterator[Browser]:
+    if not (path := shutil.which("chromium") or shutil.which("chromium-browser")):
+        raise RuntimeError("This benchmark needs Chromium on PATH.")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=["--disable-background-networking"])
+
+
+def thumb_of(page: Page, key: str) -> Locator:
+    return page.locator(f".st-key-{key} [data-testid=stSliderThumbValue]").locator("..")
+
+
 def laps(browser: Browser, url: str, count: int, plain: bool = False) -> list[float]:
     """Milliseconds for each of `count` drags, after one that is not timed."""
-    with browser.new_context(viewport={"width": 1366, "height": 768}) as context:
+    with browser.new_context(viewport=SCREEN) as context:
         page = context.new_page()
         page.set_default_timeout(60_000)
         page.add_init_script(_CLOCK.replace("PLAIN", str(plain).lower()))
         page.goto(url)
         page.wait_for_selector(".gtitle" if plain else ".lab-board[data-paints]")
         key = "n" if "/data?" in url else "prior_sd"  # On the Data page, N redraws far more.
-        thumb = page.locator(f".st-key-{key} [data-testid=stSliderThumbValue]").locator("..")
+        thumb = thumb_of(page, key)
         for done, share in enumerate(_STOPS[: count + 1]):
             page.wait_for_selector("[data-test-script-state=notRunning]")
             page.wait_for_timeout(400)
@@ -56,14 +73,9 @@ def laps(browser: Browser, url: str, count: int, plain: bool = False) -> list[fl
 
 
 def measure(bench: Bench) -> Iterator[Row]:
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
-        raise RuntimeError("This benchmark needs Chromium on PATH.")
     app, plain = (f"http://127.0.0.1:{server.port}" for server in (bench.one_process(), bench.plain_page()))
     count = bench.size(9, 3)
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=chromium, args=["--disable-background-networking"]
-        )
+    with chromium() as browser:
         before = laps(browser, plain, count, plain=True)
         ours = {
             page: median(laps(browser, f"{app}/{page}?seed={bench.seed()}", count)) for page in CORE_PAGES

@@ -50,7 +50,7 @@ def test_zoom_and_axes_hold_while_a_slider_moves(visit):
     student = visit("laplace")
 
     def ranges():
-        return student.page.locator(".lab-plot").evaluate_all("plots => plots.map(p => p.layout.xaxis.range)")
+        return student.charts("chart => chart.plot.scales[0].range")
 
     whole = ranges()
     student.drag(1, (-3, -3), (3, 3))
@@ -198,8 +198,9 @@ def test_the_main_figure_and_its_caption_are_on_the_first_screen(visit):
 
 def test_charts_follow_a_change_of_theme(visit):
     student = visit("laplace", color_scheme="light")
-    line = student.page.locator(".lab-plot .js-line").first
-    light = line.evaluate("line => line.style.stroke")
+    colour = "chart => chart.drawn[0].line.color"
+    light, pixels = student.charts(colour), student.pixels()
     with student.repaint():
         student.page.emulate_media(color_scheme="dark")
-    assert line.evaluate("line => line.style.stroke") != light
+    assert student.charts(colour)[0] != light[0]
+    assert student.pixels()[0] != pixels[0]

@@ -70,9 +70,7 @@ def download(tab, name):
 
 def board(tab):
     """Every word of the board, and every number that its charts hold."""
-    script = """plots => plots.map(plot => plot.data.map(trace =>
-        JSON.stringify([trace.name, trace.x, trace.y, trace.z])))"""
-    return tab.page.inner_text(".lab-board"), tab.page.locator(".lab-plot").evaluate_all(script)
+    return tab.page.inner_text(".lab-board"), tab.picture()
 
 
 def test_a_french_file_goes_through_every_page_and_its_scene_reopens_on_a_new_server(visit, tmp_path):
