@@ -13,6 +13,7 @@ from bayeslab.app.questions import Question as Asked
 from bayeslab.app.settings import Settings
 from bayeslab.errors import InputError
 from bayeslab.result import Fit
+from bayeslab.study.series import Series
 
 
 class Result(NamedTuple):
@@ -52,6 +53,17 @@ class WayBack(InputError):
         self.label, self.changes = label, changes
 
 
+class Study(NamedTuple):
+    """Work too long for a slider, which runs on a button. Its view's `tables` hold the "Results"."""
+
+    series: Callable[[Settings], Series[Any]]
+    unit: str = "repeat"
+
+    def result(self, settings: Settings) -> Any:
+        """Of the repeats that have finished, which may be none."""
+        return self.series(settings).collect(settings.finished.results if settings.finished else ())
+
+
 @dataclass(frozen=True)
 class View:
     """One point, made with a few controls. `controls`, `more` and `side` name settings; `more` fold away."""
@@ -70,7 +82,7 @@ class View:
     pinned: Callable[[Settings], Settings] = lambda s: s  # For a view that needs its own data or model.
     off: Callable[[Settings], Mapping[str, str]] = lambda s: {}  # Controls with no effect here, and why.
     upload: bool = False  # Whether the panel that takes a table stands above it.
-    study: Any = None
+    study: Study | None = None
 
 
 @dataclass(frozen=True)

@@ -24,6 +24,7 @@ from bayeslab.app.controls import (
 from bayeslab.inference.registry import labels
 
 if TYPE_CHECKING:
+    from bayeslab.app.jobs import Finished
     from bayeslab.data.tables import Table
 
 DATASETS = {
@@ -117,10 +118,11 @@ class Settings:
     dataset: str
     points: tuple[Point, ...] | None
     table: "Table | None" = None  # An upload. It has no control, since it does not fit in a link.
+    finished: "Finished | None" = None  # Nor has what has been run of a study.
 
     def __init__(self, **values: Any) -> None:
         for key, value in values.items():
-            if value != (None if key == "table" else CONTROLS[key].default):
+            if value != (None if key in ("table", "finished") else CONTROLS[key].default):
                 vars(self)[key] = value
 
     def __getattr__(self, key: str) -> Any:

@@ -7,7 +7,7 @@ import secrets
 from pathlib import Path
 
 from starlette.formparsers import MultiPartParser
-from streamlit import file_util, net_util
+from streamlit import file_util, net_util, runtime
 from streamlit.runtime.scriptrunner import ScriptRunContext, get_script_run_ctx
 
 
@@ -22,6 +22,15 @@ def _run() -> ScriptRunContext:
     context = get_script_run_ctx()
     assert context is not None
     return context
+
+
+def session_id() -> str:
+    return _run().session_id
+
+
+def is_connected(session: str) -> bool:
+    """Whether that session's tab is open, and connected. Any thread may ask."""
+    return runtime.exists() and runtime.get_instance().is_active_session(session)
 
 
 def went_back() -> bool:

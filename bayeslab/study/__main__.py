@@ -7,11 +7,11 @@ from pathlib import Path
 
 from bayeslab import runtime
 from bayeslab.errors import InputError
-from bayeslab.study import labels, tables, work
+from bayeslab.study import labels, tables
 from bayeslab.study.averaging import why_averaging_wins
-from bayeslab.study.experiment import Study
-from bayeslab.study.simulation import Settings
-from bayeslab.study.sweep import Sweep
+from bayeslab.study.experiment import experiment
+from bayeslab.study.simulation import Scenario
+from bayeslab.study.sweep import sweep
 
 PARTS = ("experiment", "averaging", "labels", "sweep", "limits")
 SCALES = ((0.5, 2.0), (2.0, 2.0), (0.5, 0.5))  # True sd and prior sd. The first pair is the note's.
@@ -25,23 +25,23 @@ def _progress(done: int, total: int) -> None:
 def _report(part: str, repeats: int, seed: int, csv: Path | None) -> list[str]:
     """The part's tables, then its warnings."""
     if part == "experiment":
-        settings = [Settings(true_sd=true, prior_sd=prior, seed=seed) for true, prior in SCALES]
-        studies = [work.run(Study(each, repeats), _progress) for each in settings]
+        scenarios = [Scenario(true_sd=true, prior_sd=prior, seed=seed) for true, prior in SCALES]
+        studies = [experiment(each, repeats).run(_progress) for each in scenarios]
         warnings = [text for study in studies for text in study.warnings]
         return [tables.scores(studies[0]), tables.differences(studies), tables.sampler(studies), *warnings]
     if part == "averaging":
-        view = why_averaging_wins(Settings(seed=seed))
+        view = why_averaging_wins(Scenario(seed=seed))
         return [tables.single_draws(view), *view.warnings]
     if part == "limits":
         return [tables.most_repeats()]
     if part == "labels":
-        study = labels.LabelStudy(Settings(true_sd=labels.SETTINGS.true_sd, seed=seed), repeats=repeats)
-        result = work.run(study, _progress)
+        study = labels.label_study(Scenario(true_sd=labels.SCENARIO.true_sd, seed=seed), repeats=repeats)
+        result = study.run(_progress)
         return [tables.label_errors(result), tables.coefficients(result), *result.warnings]
-    sweep = work.run(Sweep(repeats, seed=seed), _progress)
+    swept = sweep(repeats, seed=seed).run(_progress)
     if csv:
-        csv.write_text(sweep.csv(), encoding="utf-8")
-    return [tables.sweep(sweep), *sweep.warnings]
+        csv.write_text(swept.csv(), encoding="utf-8")
+    return [tables.cells(swept), *swept.warnings]
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

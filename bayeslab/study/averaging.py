@@ -5,30 +5,17 @@ their losses. A point estimate has no such guarantee.
 """
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit, log_expit
 
 from bayeslab._fast.widths import WideProblem
-from bayeslab.arrays import Floats, as_count
-from bayeslab.errors import InputError
+from bayeslab.arrays import Floats
 from bayeslab.evaluation.scores import log_loss_from_logits_each, log_mean_exp
 from bayeslab.study import design
-from bayeslab.study.simulation import Settings, simulate
+from bayeslab.study.simulation import Scenario, simulate
 
-# The first size in the note's appendix. With two predictors it needs no compiled code of its own.
-OPENING = Settings(n=8, k=2, n_test=200)
-MOST_SECONDS = 1.0  # It is run while a visitor waits.
 _BLOCK = 64  # Test points at a time, against every draw.
-
-
-class Query(NamedTuple):
-    """The forecasts of P(y = 1) at one test point."""
-
-    draws: Floats  # One for each posterior draw.
-    forecasts: dict[str, float]  # "bayes", "map", "posterior-mean" and "truth".
-    label: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,24 +53,17 @@ class Averaging:
         plugged_in = {name: float(expit(w @ phi)) for name, w in self.weights.items()}
         return draws, {"bayes": float(draws.mean()), **plugged_in}
 
-    def at(self, point: int) -> Query:
-        if (point := as_count(point, "point", least=0)) >= len(self.y_test):
-            raise InputError(f"point must be below the test size, {len(self.y_test):,}, but it is {point:,}.")
-        return Query(*self.forecasts(self.X_test[point]), int(self.y_test[point]))
 
-
-def why_averaging_wins(settings: Settings = OPENING, repeat: int = 0) -> Averaging:
+def why_averaging_wins(scenario: Scenario, repeat: int = 0) -> Averaging:
     """The same data and draws as this repeat of the experiment."""
-    if design.rough_seconds(settings) > MOST_SECONDS:
-        raise InputError("This is too much work for one picture. Lower K, N, the prior sd or the test size.")
-    truth, train, test = simulate(settings, repeat)
-    problem = WideProblem(train.X, train.y, settings.prior_sd)
-    mode, chains = problem.fit("map"), design.run_nuts(problem, settings, repeat).chains
-    W = chains.draws.reshape(-1, settings.k + 1).copy()
-    Phi = np.column_stack([np.ones(settings.n_test), test.X])
+    truth, train, test = simulate(scenario, repeat)
+    problem = WideProblem(train.X, train.y, scenario.prior_sd)
+    mode, chains = problem.fit("map"), design.run_nuts(problem, scenario, repeat).chains
+    W = chains.draws.reshape(-1, scenario.k + 1).copy()
+    Phi = np.column_stack([np.ones(scenario.n_test), test.X])
 
     bayes, total_loss = [], np.zeros(len(W))
-    for start in range(0, settings.n_test, _BLOCK):
+    for start in range(0, scenario.n_test, _BLOCK):
         f, y = Phi[start : start + _BLOCK] @ W.T, test.y[start : start + _BLOCK]
         log_p = log_expit(f)
         log_q = log_p - f  # log σ(−f)
@@ -93,4 +73,4 @@ def why_averaging_wins(settings: Settings = OPENING, repeat: int = 0) -> Averagi
     logits = {"bayes": np.concatenate(bayes), **{name: Phi @ w for name, w in weights.items()}}
     sampler = design.sampler_report(chains)
     warnings = (*mode.warnings, *sampler.warnings)
-    return Averaging(W, weights, test.X, test.y, logits, total_loss / settings.n_test, sampler, warnings)
+    return Averaging(W, weights, test.X, test.y, logits, total_loss / scenario.n_test, sampler, warnings)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from bayeslab._fast.widths import WideFit, WideProblem, width
 from bayeslab.inference import mcmc
 from bayeslab.inference.diagnostics import MAX_RHAT, MIN_ESS_PER_CHAIN
-from bayeslab.study.simulation import Settings
+from bayeslab.study.simulation import Scenario
 
 WARMUP = 100  # Short, because the chains start in the frame of the Laplace fit.
 ATTEMPTS = 3  # Chains that diverge or do not converge are run again with more care.
@@ -39,10 +39,10 @@ def chain_length(k: int) -> int:
     return 600 if k <= 50 else 1000
 
 
-def run_nuts(problem: WideProblem, settings: Settings, repeat: int) -> WideFit:
+def run_nuts(problem: WideProblem, scenario: Scenario, repeat: int) -> WideFit:
     """Four chains."""
-    seed = int(settings.random(repeat, "sampler").randint(2**31 - 1))
-    return problem.fit("nuts", seed, draws=chain_length(settings.k), warmup=WARMUP, attempts=ATTEMPTS)
+    seed = int(scenario.random(repeat, "sampler").randint(2**31 - 1))
+    return problem.fit("nuts", seed, draws=chain_length(scenario.k), warmup=WARMUP, attempts=ATTEMPTS)
 
 
 def sampler_report(chains: mcmc.Chains) -> SamplerReport:
@@ -58,8 +58,8 @@ def sampler_report(chains: mcmc.Chains) -> SamplerReport:
     )
 
 
-def rough_seconds(settings: Settings) -> float:
+def rough_seconds(scenario: Scenario) -> float:
     """About how long one repeat takes on one core. A wide prior leaves the chains further to travel."""
-    weights = width(settings.k) + 1
-    per_draw = weights * (7e-6 + 2.3e-8 * settings.n) * max(1.0, settings.prior_sd / 2) ** 0.6
-    return 0.03 + chain_length(settings.k) * per_draw + (3e-5 + 6e-7 * weights) * settings.n_test
+    weights = width(scenario.k) + 1
+    per_draw = weights * (7e-6 + 2.3e-8 * scenario.n) * max(1.0, scenario.prior_sd / 2) ** 0.6
+    return 0.03 + chain_length(scenario.k) * per_draw + (3e-5 + 6e-7 * weights) * scenario.n_test

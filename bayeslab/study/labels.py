@@ -8,7 +8,6 @@
 Every fit is the posterior mode under the same prior, and predicts by plugging that in.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -18,17 +17,17 @@ from scipy.special import expit
 from bayeslab._fast.widths import WideProblem, width
 from bayeslab.arrays import Floats
 from bayeslab.evaluation.checks import as_number
-from bayeslab.study import work
-from bayeslab.study.simulation import Sample, Settings, sample_labels, simulate
+from bayeslab.study.series import Series
+from bayeslab.study.simulation import Sample, Scenario, sample_labels, simulate
 from bayeslab.study.summary import Estimate, Scores, by_method, means, paired_differences, score
 
 METHODS = ("soft", "sampled", "linear", "thresholded")
-SETTINGS = Settings(true_sd=0.25)  # The note's, for this experiment.
+SCENARIO = Scenario(true_sd=0.25)  # The note's, for this experiment.
 NOISE = 0.25
 PRIOR_SDS = (0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0)
 
 
-class LabelOutcome(NamedTuple):
+class LabelTrial(NamedTuple):
     """What one repeat found. Each dict has the METHODS and "truth"."""
 
     repeat: int
@@ -55,69 +54,47 @@ def fit_linear(X: Floats, logits: Floats, noise: float, prior_sd: float) -> Floa
     return np.linalg.lstsq(rows, np.concatenate([logits, np.zeros(size)]))[0]
 
 
-def _targets(train: Sample, settings: Settings, noise: float, repeat: int) -> dict[str, Floats]:
+def _targets(train: Sample, scenario: Scenario, noise: float, repeat: int) -> dict[str, Floats]:
     """What each method is given to learn from."""
-    noise = as_number(noise, "noise", most=100)
-    logits = train.logits + noise * settings.random(repeat, "noise").normal(size=settings.n)
+    logits = train.logits + noise * scenario.random(repeat, "noise").normal(size=scenario.n)
     return {
         "soft": expit(logits),
-        "sampled": sample_labels(expit(logits), settings.random(repeat, "train labels")),
+        "sampled": sample_labels(expit(logits), scenario.random(repeat, "train labels")),
         "linear": logits,
         "thresholded": (train.logits > 0).astype(float),
     }
 
 
-def run_labels(settings: Settings = SETTINGS, noise: float = NOISE, repeat: int = 0) -> LabelOutcome:
+def run_labels(scenario: Scenario = SCENARIO, noise: float = NOISE, repeat: int = 0) -> LabelTrial:
     """Train in all four ways on one data set."""
-    truth, train, test = simulate(settings, repeat)
+    truth, train, test = simulate(scenario, repeat)
     weights, warnings = {}, []
-    for method, target in _targets(train, settings, noise, repeat).items():
+    for method, target in _targets(train, scenario, noise, repeat).items():
         if method == "linear":
-            weights[method] = fit_linear(train.X, target, noise, settings.prior_sd)
+            weights[method] = fit_linear(train.X, target, noise, scenario.prior_sd)
         else:
-            weights[method], problems = fit_logistic(train.X, target, settings.prior_sd)
+            weights[method], problems = fit_logistic(train.X, target, scenario.prior_sd)
             warnings += [f"With {method} labels: {text}" for text in problems]
     weights["truth"] = truth
     logits = {method: w[0] + test.X @ w[1:] for method, w in weights.items()}
     on_labels = {method: score(test.y, f) for method, f in logits.items()}
     on_probabilities = {method: score(expit(test.logits), f) for method, f in logits.items()}
-    return LabelOutcome(repeat, weights, on_labels, on_probabilities, tuple(warnings))
+    return LabelTrial(repeat, weights, on_labels, on_probabilities, tuple(warnings))
 
 
 def weight_growth(
-    settings: Settings = SETTINGS, noise: float = NOISE, repeat: int = 0
+    scenario: Scenario = SCENARIO, noise: float = NOISE, repeat: int = 0
 ) -> tuple[Floats, dict[str, Floats]]:
     """Prior sds, and ‖w‖ at each. On thresholded labels nothing but the prior holds the weights back."""
-    fits = [run_labels(replace(settings, prior_sd=sd, n_test=1), noise, repeat).weights for sd in PRIOR_SDS]
+    fits = [run_labels(replace(scenario, prior_sd=sd, n_test=1), noise, repeat).weights for sd in PRIOR_SDS]
     return np.array(PRIOR_SDS), {
         name: np.linalg.norm([fit[name] for fit in fits], axis=1) for name in fits[0]
     }
 
 
-@dataclass(frozen=True)
-class LabelRepeat:
-    """One repeat, as a unit of work."""
-
-    settings: Settings
-    noise: float
-    index: int
-
-    @property
-    def seconds(self) -> float:
-        weights = width(self.settings.k) + 1
-        return 0.01 + 2e-8 * (self.settings.n + weights) * weights**2 + 1e-7 * self.settings.n_test * weights
-
-    @property
-    def kernels(self) -> tuple[str, int]:
-        return "newton", width(self.settings.k)
-
-    def run(self) -> LabelOutcome:
-        return run_labels(self.settings, self.noise, self.index)
-
-
 @dataclass(frozen=True, eq=False)
 class LabelResult:
-    outcomes: tuple[LabelOutcome, ...] = field(repr=False)
+    outcomes: tuple[LabelTrial, ...] = field(repr=False)
 
     @property
     def errors(self) -> dict[str, Floats]:
@@ -141,23 +118,10 @@ class LabelResult:
         return [f"Repeat {item.repeat + 1}: {text}" for item in self.outcomes for text in item.warnings]
 
 
-@dataclass(frozen=True)
-class LabelStudy:
-    """The experiment on probabilistic labels, as work to be done."""
-
-    settings: Settings = SETTINGS
-    noise: float = NOISE
-    repeats: int = 20
-
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "noise", as_number(self.noise, "noise", most=100))
-        object.__setattr__(self, "repeats", work.as_repeats(self.repeats))
-
-    def units(self) -> list[LabelRepeat]:
-        return [LabelRepeat(self.settings, self.noise, index) for index in range(self.repeats)]
-
-    def collect(self, finished: Sequence[LabelOutcome]) -> LabelResult:
-        return LabelResult(tuple(finished))
-
-    def advice(self, share: float) -> str:
-        return work.fewer_repeats(self.repeats, share, "K or N")
+def label_study(
+    scenario: Scenario = SCENARIO, noise: float = NOISE, repeats: int = 20
+) -> Series[LabelResult]:
+    size = width(scenario.k) + 1
+    seconds = 0.01 + 2e-8 * (scenario.n + size) * size**2 + 1e-7 * scenario.n_test * size
+    call = run_labels, (scenario, as_number(noise, "noise", most=100)), seconds
+    return Series.of([call], repeats, lambda done: LabelResult(tuple(done)), "K or N")

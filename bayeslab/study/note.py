@@ -4,12 +4,11 @@ Each comes from a single simulated data set, so it has no error bar. What the no
 posterior mean plugged in, and is named "posterior-mean" here.
 """
 
-from bayeslab.study.simulation import Settings
+from bayeslab.study.simulation import Scenario
 
-CREDIT = "Carpenter (2019), one data set"
 METHODS = ("bayes", "map", "posterior-mean")
 
-SETTINGS = Settings(n=200, k=50, rho=0.9, n_test=500, true_sd=0.5, prior_sd=2.0)
+SCENARIO = Scenario(n=200, k=50, rho=0.9, n_test=500, true_sd=0.5, prior_sd=2.0)
 SCORES = {
     "log_loss": {"bayes": 0.27, "map": 0.33, "posterior-mean": 0.45},
     "rmse": {"bayes": 0.28, "map": 0.30, "posterior-mean": 0.31},
@@ -60,9 +59,9 @@ APPENDIX = {
 }
 
 
-def printed(settings: Settings) -> dict[str, dict[str, float]]:
-    """Score → method → the note's figure for these settings, if any, whatever the test size and seed."""
-    if (settings.true_sd, settings.prior_sd) != (SETTINGS.true_sd, SETTINGS.prior_sd):
+def printed(scenario: Scenario) -> dict[str, dict[str, float]]:
+    """Score → method → the note's figure for this scenario, if any, whatever the test size and seed."""
+    if (scenario.true_sd, scenario.prior_sd) != (SCENARIO.true_sd, SCENARIO.prior_sd):
         return {}
-    cell = settings.n, settings.k, settings.rho
-    return SCORES if cell == (SETTINGS.n, SETTINGS.k, SETTINGS.rho) else APPENDIX.get(cell, {})
+    cell = scenario.n, scenario.k, scenario.rho
+    return SCORES if cell == (SCENARIO.n, SCENARIO.k, SCENARIO.rho) else APPENDIX.get(cell, {})

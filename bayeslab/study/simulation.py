@@ -1,6 +1,6 @@
 """The note's simulated world: correlated predictors, true weights, and labels sampled from the model.
 
-Data set number r depends on the settings and on r alone. Its random numbers come from `RandomState`, whose
+Data set number r depends on the scenario and on r alone. Its random numbers come from `RandomState`, whose
 stream NumPy has frozen, so a link gives the same data in every release.
 """
 
@@ -19,7 +19,7 @@ _WHOLE = {"n": (1, 20_000), "k": (1, 500), "n_test": (1, 20_000), "seed": (0, 2*
 
 
 @dataclass(frozen=True)
-class Settings:
+class Scenario:
     """N training points with K predictors. The defaults are the note's."""
 
     n: int = 200
@@ -42,7 +42,7 @@ class Settings:
             checked[name] = as_count(getattr(self, name), name, least)
             if checked[name] > most:
                 raise InputError(f"{name} must be at most {most:,}, but it is {checked[name]:,}.")
-        for name, value in checked.items():  # Plain numbers, so that equal settings are one cache key.
+        for name, value in checked.items():  # Plain numbers, so that equal scenarios are one cache key.
             object.__setattr__(self, name, value)
 
     def random(self, repeat: int, stream: str) -> np.random.RandomState:
@@ -67,17 +67,17 @@ def covariance(k: int, rho: float) -> Floats:
     return np.float64(rho) ** np.abs(np.subtract.outer(np.arange(k), np.arange(k)))
 
 
-def simulate(settings: Settings, repeat: int = 0) -> World:
+def simulate(scenario: Scenario, repeat: int = 0) -> World:
     """α, βₖ ~ N(0, true_sd²), xₙ ~ N(0, Σ) and yₙ ~ Bernoulli(σ(α + xₙβ))."""
-    weights = settings.true_sd * settings.random(repeat, "weights").normal(size=settings.k + 1)
-    L = np.linalg.cholesky(covariance(settings.k, settings.rho))
+    weights = scenario.true_sd * scenario.random(repeat, "weights").normal(size=scenario.k + 1)
+    L = np.linalg.cholesky(covariance(scenario.k, scenario.rho))
 
     def sample(part: str, count: int) -> Sample:
-        X = settings.random(repeat, f"{part} inputs").normal(size=(count, settings.k)) @ L.T
+        X = scenario.random(repeat, f"{part} inputs").normal(size=(count, scenario.k)) @ L.T
         logits = weights[0] + X @ weights[1:]
-        return Sample(X, logits, sample_labels(expit(logits), settings.random(repeat, f"{part} labels")))
+        return Sample(X, logits, sample_labels(expit(logits), scenario.random(repeat, f"{part} labels")))
 
-    return World(weights, sample("train", settings.n), sample("test", settings.n_test))
+    return World(weights, sample("train", scenario.n), sample("test", scenario.n_test))
 
 
 def sample_labels(p: Floats, random: np.random.RandomState) -> Floats:

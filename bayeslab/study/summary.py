@@ -9,8 +9,18 @@ from scipy.special import expit, stdtrit
 from bayeslab.arrays import Floats
 from bayeslab.errors import InputError
 from bayeslab.evaluation import scores
+from bayeslab.inference.registry import METHODS
 
 SCORES = ("log_loss", "rmse", "spherical_loss", "absolute_loss")
+LABELS = {name: method.label for name, method in METHODS.items()} | {
+    "bayes": "Full Bayes",
+    "posterior-mean": "Posterior mean",
+    "truth": "True weights",
+    "soft": "Soft labels",
+    "sampled": "Sampled labels",
+    "linear": "Linear on log odds",
+    "thresholded": "Thresholded labels",
+}
 
 Scores = dict[str, float]
 

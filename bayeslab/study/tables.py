@@ -1,31 +1,17 @@
 """Results as Markdown tables, beside the note's figures. Every ± is a standard error."""
 
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
 
 from bayeslab.study import labels, note
 from bayeslab.study.averaging import Averaging
-from bayeslab.study.experiment import METHODS, Study, StudyResult
-from bayeslab.study.jobs import Limits
-from bayeslab.study.simulation import Settings
-from bayeslab.study.summary import SCORES, Estimate
-from bayeslab.study.sweep import Sweep, SweepResult
-from bayeslab.study.work import Work
-
-NAMES = {
-    "bayes": "Full Bayes",
-    "map": "MAP",
-    "posterior-mean": "Posterior mean",
-    "laplace": "Laplace",
-    "vi-diag": "Diagonal VI",
-    "vi-full": "Full VI",
-    "truth": "True weights",
-    "soft": "Soft labels",
-    "sampled": "Sampled labels",
-    "linear": "Linear on log odds",
-    "thresholded": "Thresholded labels",
-}
+from bayeslab.study.experiment import METHODS, StudyResult, experiment
+from bayeslab.study.series import Series
+from bayeslab.study.simulation import Scenario
+from bayeslab.study.summary import LABELS, SCORES, Estimate
+from bayeslab.study.sweep import SweepResult, sweep
 
 
 def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
@@ -39,14 +25,14 @@ def _show(estimate: Estimate, digits: int = 3) -> str:
 
 
 def _scales(study: StudyResult) -> str:
-    return f"{study.settings.true_sd:g} / {study.settings.prior_sd:g}"
+    return f"{study.scenario.true_sd:g} / {study.scenario.prior_sd:g}"
 
 
 def scores(study: StudyResult) -> str:
-    his = note.printed(study.settings)
+    his = note.printed(study.scenario)
     rows = [
         [
-            NAMES[method],
+            LABELS[method],
             *(_show(study.means(score)[method]) for score in SCORES),
             *(f"{his[s][method]:.2f}" if method in his.get(s, {}) else "" for s in ("log_loss", "rmse")),
         ]
@@ -56,7 +42,7 @@ def scores(study: StudyResult) -> str:
 
 
 def differences(studies: Sequence[StudyResult]) -> str:
-    rows = [[f"{NAMES[m]} − Bayes", *(_show(s.differences()[m], 4) for s in studies)] for m in METHODS[1:]]
+    rows = [[f"{LABELS[m]} − Bayes", *(_show(s.differences()[m], 4) for s in studies)] for m in METHODS[1:]]
     return _table(["True sd / prior sd", *map(_scales, studies)], rows)
 
 
@@ -79,21 +65,21 @@ def single_draws(view: Averaging) -> str:
     his = note.SCORES["log_loss"]
     rows = [
         [
-            NAMES[method],
+            LABELS[method],
             f"{view.losses[method]:.3f}",
             f"{view.draws_beaten[method]:.1%}",
             f"{his[method]:.2f}",
         ]
         for method in note.METHODS
     ]
-    his_draws = note.MEAN_DRAW_LOG_LOSS / note.SETTINGS.n_test
+    his_draws = note.MEAN_DRAW_LOG_LOSS / note.SCENARIO.n_test
     rows.append(["One draw, on average", f"{view.draw_losses.mean():.3f}", "", f"{his_draws:.2f}"])
     return _table(["Forecast from", "Log loss", "Draws that lose more", "His log loss"], rows)
 
 
 def label_errors(result: labels.LabelResult) -> str:
     columns = result.mean_errors(), result.excess(), result.excess(probabilistic=False)
-    rows = [[NAMES[method], *(_show(column[method], 4) for column in columns)] for method in labels.METHODS]
+    rows = [[LABELS[method], *(_show(column[method], 4) for column in columns)] for method in labels.METHODS]
     return _table(["Trained on", "Weight error", "Excess, probabilistic test", "Excess, 0/1 test"], rows)
 
 
@@ -102,16 +88,20 @@ def coefficients(result: labels.LabelResult) -> str:
         return ", ".join(f"{value:z.2f}" for value in values)
 
     rows = [
-        [NAMES[method], show(result.outcomes[0].weights[method][:3]), show(note.COEFFICIENTS.get(method, ()))]
+        [
+            LABELS[method],
+            show(result.outcomes[0].weights[method][:3]),
+            show(note.COEFFICIENTS.get(method, ())),
+        ]
         for method in ("truth", *labels.METHODS)
     ]
     return _table(["α, β₁, β₂", "Our first data set", "His data set"], rows)
 
 
-def sweep(result: SweepResult) -> str:
+def cells(result: SweepResult) -> str:
     rows = []
     for (n, k, rho), study in result.cells.items():
-        his = note.printed(study.settings).get("log_loss", {})
+        his = note.printed(study.scenario).get("log_loss", {})
         flagged = sum(bool(outcome.warnings) for outcome in study.outcomes)
         rows.append(
             [
@@ -127,15 +117,12 @@ def sweep(result: SweepResult) -> str:
 
 def most_repeats() -> str:
     """How many repeats of some studies a server accepts."""
-    once: dict[str, Work[object]] = {
-        "The experiment, N = 200, K = 50": Study(Settings(), 1),
-        "The experiment, N = 512, K = 128": Study(Settings(n=512, k=128), 1),
-        "The same with prior sd 10": Study(Settings(n=512, k=128, prior_sd=10), 1),
-        "The sweep": Sweep(1),
-        "Probabilistic labels, N = 200, K = 50": labels.LabelStudy(repeats=1),
+    once: dict[str, Series[Any]] = {
+        "The experiment, N = 200, K = 50": experiment(Scenario(), 1),
+        "The experiment, N = 512, K = 128": experiment(Scenario(n=512, k=128), 1),
+        "The same with prior sd 10": experiment(Scenario(n=512, k=128, prior_sd=10), 1),
+        "The sweep": sweep(1),
+        "Probabilistic labels, N = 200, K = 50": labels.label_study(repeats=1),
     }
-    rows = [
-        [name, f"{int(Limits().most_seconds / sum(unit.seconds for unit in work.units())):,}"]
-        for name, work in once.items()
-    ]
+    rows = [[name, f"{series.most_passes:,}"] for name, series in once.items()]
     return _table(["Study", "Most repeats"], rows)

@@ -2,14 +2,12 @@
 
 from bayeslab.app.page import Page
 
-from . import averaging, controls, experiment, labels, rules, script, sweep
+from . import averaging, controls, experiment, labels, rules, sweep, thresholding
 
 PAGE = Page(
     "full-bayes",
     "Full Bayes",
-    (averaging.VIEW, experiment.VIEW, sweep.VIEW, *rules.VIEWS, *labels.VIEWS),
-    (averaging.QUESTION, rules.QUESTION, labels.QUESTION),
-    script.script,
+    (averaging.VIEW, experiment.VIEW, sweep.VIEW, *rules.VIEWS, labels.VIEW, thresholding.VIEW),
     controls=controls.CONTROLS,
     uses_shared_data=False,
     reads_table=False,

@@ -7,37 +7,45 @@ from scipy.special import expit
 
 from bayeslab.app.figures import palette
 from bayeslab.app.figures.spec import Figure, area, around, axis, dots, figure, guide, line, path
-from bayeslab.app.figures.studies import STYLES, histogram
 from bayeslab.app.lab import Lab
-from bayeslab.app.page import Answer, Question, Shown, View, show
+from bayeslab.app.page import Shown, View, show, trend
+from bayeslab.app.questions import Answer, Choose
+from bayeslab.app.settings import Settings
 from bayeslab.arrays import Floats
 from bayeslab.evaluation.scores import log_loss_from_logits_each
 from bayeslab.study import note
 from bayeslab.study.averaging import Averaging, why_averaging_wins
-from bayeslab.study.simulation import Settings, simulate
+from bayeslab.study.simulation import Scenario, simulate
+from bayeslab.study.summary import LABELS
 
 from ..pictures import handle, placing
-from .common import least, plane, points, world
+from .common import plane, points, world
+from .pictures import COLOURS, histogram
+from .script import program
 
 _DASHES = {"bayes": "solid", "map": "dash", "posterior-mean": "dashdot", "truth": "dot"}
-_NAMES = {"bayes": "full Bayes", "map": "MAP", "posterior-mean": "the posterior mean"}
+_SCRIPT = """
+one = bl.full_bayes_study(**scenario, repeats=1)
+for method, label in labels.items():
+    print(f"{label} loss on one data set:", one.log_loss[method][0])
+"""
 
 
-def small_world(lab: Lab) -> Settings:
-    return world(lab, n=lab.settings.small_n, k=lab.settings.small_k)
+def small_world(s: Settings) -> Scenario:
+    return world(s, n=s.small_n, k=s.small_k)
 
 
 def _fitted(lab: Lab) -> Averaging:
-    settings = small_world(lab)
-    return lab.cache.get(("averaging", settings), lambda: why_averaging_wins(settings))
+    scenario = small_world(lab.settings)
+    return lab.cache.get(("averaging", scenario), lambda: why_averaging_wins(scenario))
 
 
 def _boundaries(lab: Lab, found: Averaging, star: Floats) -> Figure:
-    space, train = plane(), simulate(small_world(lab)).train
+    space, train = plane(), simulate(small_world(lab.settings)).train
     some = found.W[:: len(found.W) // 40][:40]
     traces = [
         path(space.boundaries(some), palette.GREY, "40 draws", width=1, opacity=0.5),
-        path(space.boundary(found.weights["map"]), STYLES["map"].colour, "MAP", dash=_DASHES["map"]),
+        path(space.boundary(found.weights["map"]), COLOURS["map"], "MAP", dash=_DASHES["map"]),
         *points(space, train.X, train.y),
         handle(star, palette.INK, "x★: drag it", "star", 18),
     ]
@@ -50,7 +58,7 @@ def _softening(found: Averaging) -> Figure:
     point, averaged, star = expit(found.logits["map"]), expit(found.logits["bayes"]), found.telling_point
     traces = [
         guide([0, 1], [0, 1]),
-        dots(point, averaged, STYLES["bayes"].colour, "test points", size=5, opacity=0.6),
+        dots(point, averaged, COLOURS["bayes"], "test points", size=5, opacity=0.6),
         dots(point[[star]], averaged[[star]], palette.INK, "x★: they differ most", "star", 18),
     ]
     x, y = axis("MAP's forecast", (-0.04, 1.04)), axis("full Bayes's forecast", (-0.04, 1.04))
@@ -61,13 +69,11 @@ def _softening(found: Averaging) -> Figure:
 def _spread(title: str, draws: Floats, marked: Mapping[str, float], name: str, edges: Floats) -> Figure:
     outline = histogram(draws, edges)
     top = 1.1 * outline[1].max()
-    words = {method: f"{STYLES[method].label} {show(value)}" for method, value in marked.items()}
+    words = {method: f"{LABELS[method]} {show(value)}" for method, value in marked.items()}
     traces = [area(*outline, palette.GREY, "single draws", width=1)]
     for method, value in marked.items():
         width = 3.5 if method == "bayes" else 2.2
-        traces.append(
-            line([value] * 2, [0, top], STYLES[method].colour, words[method], width, _DASHES[method])
-        )
+        traces.append(line([value] * 2, [0, top], COLOURS[method], words[method], width, _DASHES[method]))
     x, y = axis(name, around(edges, margin=0.02)), axis("share of the draws", (0, top), tickformat=".0%")
     return figure(title, traces, x, y, f"A histogram over the draws, with {', '.join(words.values())}.")
 
@@ -96,25 +102,34 @@ def draw(lab: Lab) -> Shown:
         "one data set either may be lucky, so the experiment uses many."
     )
     if s.small_k > 2:
-        caption += " With K = 2 you can see each draw's boundary, and drag x★."
-    numbers = {f"{STYLES[name].label} loss on one data set": loss for name, loss in losses.items()}
-    numbers |= {f"{STYLES[name].label} P at x*": p for name, p in forecasts.items()}
+        caption += " With K = 2 you can see each draw's boundary."
+    numbers = {f"{LABELS[name]} loss on one data set": loss for name, loss in losses.items()}
+    numbers |= {f"{LABELS[name]} P at x*": p for name, p in forecasts.items()}
     numbers["mean loss of a draw"] = typical
     numbers["draws that lose more than full Bayes"] = found.draws_beaten["bayes"]
-    return Shown(panels, caption, numbers=numbers, warnings=found.warnings)
+    script = program("one data set", _SCRIPT, small_world(s), labels={name: LABELS[name] for name in losses})
+    return Shown(panels, caption, numbers=numbers, warnings=found.warnings, script=script)
 
 
-def _winner(lab: Lab) -> Answer:
-    losses = {name: _fitted(lab).losses[name] for name in note.METHODS}
-    scores = ", ".join(f"{_NAMES[name]} {show(loss, 4)}" for name, loss in losses.items())
-    why = f"The losses are: {scores}. One data set proves little: try another seed."
-    return Answer(note.METHODS.index(least(losses)), why)
+def _disagreement(lab: Lab) -> Answer:
+    few, many = (_fitted(lab.but(small_n=n)).logits for n in (8, 512))
+    before, after = (np.abs(expit(f["bayes"]) - expit(f["map"])).mean() for f in (few, many))
+    why = (
+        f"They differ on average by {show(before, 3)} at N = 8, and by {show(after, 3)} at N = 512. "
+        "Averaging matters as far as the draws disagree, and enough points bring them together."
+    )
+    return Answer(trend(before, after, 0.1), why)
 
 
-QUESTION = Question(
-    "On the data set of the Averaging view, which has the lowest test log loss?",
-    tuple(STYLES[name].label for name in note.METHODS),
-    _winner,
+QUESTION = Choose(
+    "more-points",
+    "Go from 8 training points to 512. What happens to the gap between the forecasts of full Bayes and MAP?",
+    {
+        "It shrinks": "It shrinks only once the points far outnumber the weights that the prior leaves free.",
+        "It stays about the same": "The gap is not fixed by the methods. It follows the posterior's width.",
+        "It grows": "More data do not give full Bayes more to average over. They narrow the posterior.",
+    },
+    _disagreement,
 )
 VIEW = View(
     "averaging",
@@ -133,4 +148,5 @@ VIEW = View(
         "test points."
     ),
     code=(Averaging.forecasts, log_loss_from_logits_each, why_averaging_wins),
+    questions=(QUESTION,),
 )

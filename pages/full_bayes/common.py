@@ -1,38 +1,26 @@
-"""What the views of this page share: their kind, their simulated world, and some wording."""
+"""What the views of this page share: their simulated world and some wording."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from bayeslab.app.figures.data_space import DataSpace
 from bayeslab.app.figures.spec import Trace
-from bayeslab.app.lab import Lab
-from bayeslab.app.page import Shown, show
+from bayeslab.app.page import show
+from bayeslab.app.settings import Settings
 from bayeslab.arrays import Floats
 from bayeslab.data.generators import Points
 from bayeslab.features import Features
-from bayeslab.study.simulation import Settings
+from bayeslab.study.simulation import Scenario
 from bayeslab.study.summary import Estimate
-from bayeslab.study.work import Work
 
 NOTHING = "–"
 
 
-@dataclass(frozen=True)
-class Study:
-    """The long work behind a view, which runs on a button."""
-
-    work: Callable[[Lab], Work[Any]]
-    draw: Callable[[Lab, Any], Shown]  # With the result so far.
-    unit: str = "repeat"
-    csv: Callable[[Any], str] | None = None
-
-
-def world(lab: Lab, **changes: Any) -> Settings:
-    s = lab.settings
-    chosen = Settings(s.study_n, s.k, s.rho, s.n_test, s.true_sd, s.study_prior_sd, s.study_seed)
+def world(s: Settings, **changes: Any) -> Scenario:
+    chosen = Scenario(s.study_n, s.k, s.rho, s.n_test, s.true_sd, s.study_prior_sd, s.study_seed)
     return replace(chosen, **changes)
 
 

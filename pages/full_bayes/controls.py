@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 
 from bayeslab.app.controls import Choice, Control, Counter, Ladder, Number, Slider
+from bayeslab.study.experiment import METHODS
+from bayeslab.study.summary import LABELS
 
 SCORES = {
     "log-loss": "Log loss",
@@ -10,13 +12,7 @@ SCORES = {
     "spherical-loss": "Spherical loss",
     "absolute-loss": "Absolute loss",
 }
-RIVALS = {
-    "map": "MAP",
-    "posterior-mean": "Posterior mean",
-    "laplace": "Laplace",
-    "vi-diag": "VI diagonal",
-    "vi-full": "VI full",
-}
+RIVALS = {name: LABELS[name] for name in METHODS if name not in ("bayes", "truth")}
 _NS = (8, 16, 32, 64, 128, 200, 256, 512)
 _KS = (2, 4, 8, 16, 32, 50, 64, 128)
 _SDS = (0.1, 0.25, 0.5, 0.75, 1.0, 1.5, 2.0, 3.0, 5.0, 10.0)
@@ -33,8 +29,8 @@ class Rungs(Ladder):
         return list(self.values)
 
 
-def _rungs(label: str, *values: float, default: float, help: str | None = None) -> Rungs:
-    return Rungs(label, values[0], values[-1], values, default=default, help=help)
+def _rungs(label: str, *values: float, default: float, help: str | None = None, cost: int = 1) -> Rungs:
+    return Rungs(label, values[0], values[-1], values, default=default, help=help, cost=cost)
 
 
 CONTROLS: dict[str, Control] = {

@@ -1,18 +1,22 @@
 """The note's experiment, on many data sets and with three more methods."""
 
+from dataclasses import asdict
+from functools import partial
+
 import numpy as np
 
 from bayeslab.app.figures.spec import Figure, table
-from bayeslab.app.figures.studies import STYLES, covariance_picture, forest
 from bayeslab.app.lab import Lab
-from bayeslab.app.page import Shown, View, count, show
+from bayeslab.app.page import Shown, Study, View, count, show
+from bayeslab.app.questions import Answer, Choose
+from bayeslab.app.takeaway.tables import table_csv
 from bayeslab.study import experiment, note, summary
 from bayeslab.study.experiment import METHODS, StudyResult
 from bayeslab.study.simulation import covariance, simulate
+from bayeslab.study.summary import LABELS
 
 from .common import (
     NOTHING,
-    Study,
     briefly,
     least,
     listed,
@@ -20,8 +24,21 @@ from .common import (
     world,
 )
 from .controls import RIVALS, SCORES
+from .pictures import COLOURS, covariance_picture, forest
+from .script import program
 
 IMPROPER = " Absolute loss is improper: it rewards overconfidence."
+STUDY = Study(lambda s: experiment.experiment(world(s), s.repeats))
+_SCRIPT = """
+study = bl.full_bayes_study(**scenario, repeats=repeats)
+for method, values in getattr(study, score).items():
+    print(f"{method} {score}:", values.mean())
+for method, gap in study.differences(score).items():
+    print(f"{method} - bayes:", gap.mean)
+    print(f"{method} - bayes, standard error:", gap.se)
+for warning in study.warnings:
+    print("Warning.", warning)
+"""
 
 
 def score_of(lab: Lab) -> tuple[str, str]:
@@ -51,11 +68,11 @@ def _clear_winner(result: StudyResult, score: str) -> str | None:
 
 
 def _table(lab: Lab, result: StudyResult) -> Figure:
-    (score, words), printed = score_of(lab), note.printed(result.settings)
+    (score, words), printed = score_of(lab), note.printed(result.scenario)
     means, gaps = [result.means(name) for name in summary.SCORES], result.differences(score)
     rows = [
         [
-            STYLES[name].label,
+            LABELS[name],
             *(with_error(column[name]) for column in means),
             with_error(gaps[name], 4) if name in gaps else "",
             show(printed[score][name]) if name in printed.get(score, {}) else NOTHING,
@@ -65,7 +82,7 @@ def _table(lab: Lab, result: StudyResult) -> Figure:
     winners = [_clear_winner(result, name) for name in summary.SCORES]
     best = [[METHODS.index(name), column] for column, name in enumerate(winners, 1) if name]
     head = ["Mean ± standard error", *SCORES.values(), f"Gap in {words}", f"Carpenter's {words}"]
-    return table("", head, rows, colours=[STYLES[name].colour for name in METHODS], best=best)
+    return table("", head, rows, colours=[COLOURS[name] for name in METHODS], best=best)
 
 
 def _verdict(lab: Lab, result: StudyResult) -> str:
@@ -81,7 +98,7 @@ def _verdict(lab: Lab, result: StudyResult) -> str:
         sides[side].append("the posterior mean" if name == "posterior-mean" else label)
     found = "; it ".join(f"**{side}** {listed(names)}" for side, names in sides.items() if names)
     verdict = f"Over {done} data sets, {gap} Full Bayes {found}."
-    ratio = result.settings.prior_sd / result.settings.true_sd
+    ratio = result.scenario.prior_sd / result.scenario.true_sd
     if score == "absolute_loss":
         return verdict + IMPROPER
     if sides["loses to"] and ratio != 1:
@@ -92,7 +109,7 @@ def _verdict(lab: Lab, result: StudyResult) -> str:
 def _invitation(lab: Lab) -> str:
     score, words = score_of(lab)
     run = f"Press **Run** to fit six methods to {count(lab.settings.repeats, 'new data set')}."
-    if not (his := note.printed(world(lab)).get(score)):
+    if not (his := note.printed(world(lab.settings)).get(score)):
         return f"Carpenter's note has no {words} for these settings. {run}"
     return (
         f"On one data set, Carpenter's {words} was **{show(his['bayes'])}** for full Bayes, "
@@ -101,20 +118,32 @@ def _invitation(lab: Lab) -> str:
     )
 
 
-def draw(lab: Lab, result: StudyResult | None = None) -> Shown:
-    settings, (score, words) = world(lab), score_of(lab)
-    result = result or StudyResult(settings, ())
+def _csv(result: StudyResult) -> bytes:
+    """A row for each repeat and method. Every other number of the view follows from these."""
+    scenario = asdict(result.scenario)
+    head = [*scenario, "repeat", "method", *summary.SCORES, "rhat", "ess_bulk", "ess_tail", "divergences"]
+    rows = (
+        [*scenario.values(), i + 1, name, *scores[name].values(), *sampler[:4], " ".join(warnings)]
+        for _, i, scores, sampler, warnings in result.outcomes
+        for name in METHODS
+    )
+    return table_csv([*head, "warnings"], rows)
+
+
+def draw(lab: Lab) -> Shown:
+    result, (score, words) = STUDY.result(lab.settings), score_of(lab)
+    scenario = result.scenario
     values, done = result.scores(score), count(len(result.outcomes), "data set")
     gaps = {name: column - values["bayes"] for name, column in values.items()}
-    alt = f"The covariance of {settings.k} predictors. Neighbours have correlation {settings.rho:g}."
+    alt = f"The covariance of {scenario.k} predictors. Neighbours have correlation {scenario.rho:g}."
     panels = [
-        covariance_picture(covariance(settings.k, settings.rho), alt),
+        covariance_picture(covariance(scenario.k, scenario.rho), alt),
         forest(
             f"Test {words}",
             values,
             f"{words} (lower is better)",
             f"Each method's {words} on {done}.",
-            note.printed(settings).get(score),
+            note.printed(scenario).get(score),
         ),
         forest(
             "Gap to full Bayes, on the same data",
@@ -131,17 +160,47 @@ def draw(lab: Lab, result: StudyResult | None = None) -> Shown:
         numbers = {f"{name} {score}": mean for name, (mean, _, _) in result.means(score).items()}
         for name, (mean, se, _) in result.differences(score).items():
             numbers |= {f"{name} - bayes": mean, f"{name} - bayes, standard error": se}
-    warnings = briefly(result.warnings)
-    if lab.settings.projector:  # In large type, the table would push the verdict off the screen.
-        return Shown(panels, caption, "aaabbbbcccc", (1,), numbers, warnings)
-    return Shown([*panels, _table(lab, result)], caption, "abbcc/ddddd", (0.8, 0), numbers, warnings)
+    repeats = len(result.outcomes) or lab.settings.repeats
+    roomy = not lab.settings.projector  # In large type, the table would push the verdict off the screen.
+    return Shown(
+        [*panels, _table(lab, result)] if roomy else panels,
+        caption,
+        "abbcc/ddddd" if roomy else "aaabbbbcccc",
+        (0.8, 0) if roomy else (1,),
+        numbers,
+        briefly(result.warnings),
+        tables={"Results": partial(_csv, result)} if result.outcomes else {},
+        script=program("full Bayes against point estimates", _SCRIPT, scenario, repeats=repeats, score=score),
+    )
 
 
 def _printed_gaps(lab: Lab) -> dict[str, float]:
-    his = note.printed(world(lab)).get(score_of(lab)[0], {})
+    his = note.printed(world(lab.settings)).get(score_of(lab)[0], {})
     return {name: value - his["bayes"] for name, value in his.items() if name != "bayes"}
 
 
+def _guarantee(lab: Lab) -> Answer:
+    s, result = lab.settings, STUDY.result(lab.settings)
+    why = (
+        "Full Bayes has the least expected log loss if the true weights come from its prior. Here the prior "
+        f"sd is {s.study_prior_sd:g} and the true sd is {s.true_sd:g}."
+    )
+    if result.outcomes:
+        best = least({name: mean for name, (mean, _, _) in result.means().items() if name != "truth"})
+        why += f" On {count(len(result.outcomes), 'data set')}, the least mean loss is by {LABELS[best]}."
+    return Answer(0 if s.study_prior_sd == s.true_sd else 2, why)
+
+
+QUESTION = Choose(
+    "guarantee",
+    "Over endless data sets from these settings, which fit is certain to have the least mean log loss?",
+    {
+        "Full Bayes": "Exact inference is best only for its own model, and this prior is not the truth's.",
+        "MAP": "The most probable weights do not give the best forecast: they ignore all the others.",
+        "None is certain to": "One data set can favour any fit. On average, a right prior leaves no rival.",
+    },
+    _guarantee,
+)
 VIEW = View(
     "experiment",
     "Experiment",
@@ -158,5 +217,6 @@ VIEW = View(
         "both average their predictions over q. Its true sd of 0.5 is in its source, and not in its text."
     ),
     code=(simulate, experiment.run_repeat, summary.paired_differences),
-    study=Study(lambda lab: experiment.Study(world(lab), lab.settings.repeats), draw),
+    questions=(QUESTION,),
+    study=STUDY,
 )

@@ -1,58 +1,82 @@
-"""Probabilistic labels: how much more they tell than 0/1 labels, and the mistake of thresholding them."""
+"""Probabilistic labels: how much more they tell than 0/1 labels."""
 
-import numpy as np
-from scipy.special import expit
+from dataclasses import asdict
+from functools import partial
 
-from bayeslab.app.figures.spec import Figure, around, axis, dots, figure, guide, line, table
-from bayeslab.app.figures.studies import STYLES, forest
+from bayeslab.app.figures.spec import Figure, around, axis, dots, figure, guide, table
 from bayeslab.app.lab import Lab
-from bayeslab.app.page import Answer, Question, Shown, View, count, show, small
+from bayeslab.app.page import Shown, Study, View, count, show, trend
+from bayeslab.app.questions import Answer, Choose
+from bayeslab.app.settings import Settings
+from bayeslab.app.takeaway.tables import table_csv
 from bayeslab.likelihoods import Logistic
 from bayeslab.model import Model
 from bayeslab.study import labels, note
-from bayeslab.study.labels import METHODS, LabelOutcome, LabelResult, LabelStudy
-from bayeslab.study.simulation import Settings, sample_labels, simulate
+from bayeslab.study.labels import METHODS, LabelResult, LabelTrial
+from bayeslab.study.simulation import Scenario
+from bayeslab.study.summary import LABELS, SCORES
 
 from .common import (
     NOTHING,
-    Study,
     briefly,
-    plane,
-    points,
     with_error,
     world,
 )
+from .pictures import COLOURS, forest
+from .script import SIMULATE, program
+
+STUDY = Study(lambda s: labels.label_study(soft_world(s), s.soft_noise, s.repeats))
+_MOST_NOISE = 4.0
+_SYMBOLS = {"sampled": "triangle-up", "linear": "square-open", "soft": "circle"}
+_SCRIPT = f"""
+{SIMULATE}
+errors, prior_sd = {{}}, scenario["prior_sd"]
+for repeat in range(repeats):
+    w, X, _, coins, noise = simulate(repeat, **scenario)
+    f = w[0] + X @ w[1:]
+    noisy = f + noise_sd * noise
+    targets = dict(soft=sigmoid(noisy), sampled=coins < sigmoid(noisy), thresholded=f > 0)
+    found = {{name: bl.fit(X, y.astype(float), "map", prior_sd).mean for name, y in targets.items()}}
+    rows = np.vstack([np.insert(X, 0, 1, axis=1), noise_sd / prior_sd * np.eye(len(w))])  # With the prior.
+    found["linear"] = np.linalg.lstsq(rows, np.append(noisy, np.zeros(len(w))))[0]
+    for name, weights in found.items():
+        errors.setdefault(name, []).append(np.sqrt(np.mean((weights - w) ** 2)))
+for name, values in errors.items():
+    print(f"{{name}} weight error on the first data set:", values[0])
+    print(f"{{name}} mean weight error:", np.mean(values))
+"""
 
 
-def soft_world(lab: Lab) -> Settings:
-    return world(lab, true_sd=lab.settings.soft_true_sd)
+def soft_world(s: Settings) -> Scenario:
+    return world(s, true_sd=s.soft_true_sd)
 
 
-def _first(lab: Lab, settings: Settings, noise: float) -> LabelOutcome:
-    return lab.cache.get(("labels", settings, noise), lambda: labels.run_labels(settings, noise))
+def first_trial(lab: Lab, scenario: Scenario, noise: float) -> LabelTrial:
+    return lab.cache.get(("labels", scenario, noise), lambda: labels.run_labels(scenario, noise))
 
 
-def _recovered(first: LabelOutcome) -> Figure:
-    truth, names = first.weights["truth"], ("sampled", "linear", "soft")
+def _recovered(first: LabelTrial) -> Figure:
+    truth, names = first.weights["truth"], _SYMBOLS
     span = around(truth)
     traces = [guide(span, span, "perfect")]
-    for name in names:
-        label, colour, symbol = STYLES[name]
-        traces.append(dots(truth, first.weights[name], colour, label, symbol, 7))
+    for name, symbol in names.items():
+        traces.append(dots(truth, first.weights[name], COLOURS[name], LABELS[name], symbol, 7))
     y = axis("recovered weight", around(truth, *(first.weights[name] for name in names)))
-    errors = ", ".join(f"{STYLES[name].label} {show(first.error(name))}" for name in names)
+    errors = ", ".join(f"{LABELS[name]} {show(first.error(name))}" for name in names)
     alt = f"Recovered against true weights. The root mean square errors are: {errors}."
     return figure("Weights from the first data set", traces, axis("true weight", span), y, alt, hold="labels")
 
 
 def _table(lab: Lab, result: LabelResult) -> Figure:
     columns = result.mean_errors(), result.excess(), result.excess(probabilistic=False)
-    like_his = soft_world(lab) == world(lab, n=200, k=50, rho=0.9, true_sd=0.25, prior_sd=2.0)
+    like_his = soft_world(lab.settings) == world(
+        lab.settings, n=200, k=50, rho=0.9, true_sd=0.25, prior_sd=2.0
+    )
     his = note.COEFFICIENTS if like_his and lab.settings.soft_noise == labels.NOISE else {}
     names = (*METHODS, "truth")
     rows = [
         [
-            STYLES[name].label,
+            LABELS[name],
             *(with_error(column[name], 4) if name in column else "" for column in columns),
             ", ".join(map(show, result.outcomes[0].weights[name][:3])),
             ", ".join(map(show, his[name])) if name in his else NOTHING,
@@ -61,12 +85,32 @@ def _table(lab: Lab, result: LabelResult) -> Figure:
     ]
     excess = (f"Excess log loss, {kind} test" for kind in ("probabilistic", "0/1"))
     head = ["Trained on", "Weight error", *excess, "First w₀, w₁, w₂", "Carpenter's, on his data"]
-    return table("", head, rows, colours=[STYLES[name].colour for name in names])
+    return table("", head, rows, colours=[COLOURS[name] for name in names])
 
 
-def soft(lab: Lab, result: LabelResult | None = None) -> Shown:
-    first = _first(lab, soft_world(lab), lab.settings.soft_noise)
-    result = result or LabelResult((first,))
+def _csv(s: Settings, result: LabelResult) -> bytes:
+    """A row for each repeat and kind of label, with its scores on both kinds of test."""
+    given = asdict(soft_world(s)) | {"noise": s.soft_noise}
+    scores = [f"{score}_on_{test}" for test in ("probabilities", "labels") for score in SCORES]
+    rows = (
+        [
+            *(*given.values(), trial.repeat + 1, name, trial.error(name)),
+            *(
+                *trial.on_probabilities[name].values(),
+                *trial.on_labels[name].values(),
+                " ".join(trial.warnings),
+            ),
+        ]
+        for trial in result.outcomes
+        for name in (*METHODS, "truth")
+    )
+    return table_csv([*given, "repeat", "trained_on", "weight_error", *scores, "warnings"], rows)
+
+
+def soft(lab: Lab) -> Shown:
+    s, scenario = lab.settings, soft_world(lab.settings)
+    result = STUDY.result(s) if s.finished else LabelResult((first_trial(lab, scenario, s.soft_noise),))
+    first = result.outcomes[0]
     errors, done = result.mean_errors(), count(len(result.outcomes), "data set")
     alt = f"The error of each method's weights on {done}. The table gives the means."
     spread = forest(f"Weight error on {done}", result.errors, "root mean square error", alt, from_zero=True)
@@ -80,84 +124,46 @@ def soft(lab: Lab, result: LabelResult | None = None) -> Shown:
     numbers = {f"{name} weight error on the first data set": first.error(name) for name in METHODS}
     numbers |= {f"{name} mean weight error": error.mean for name, error in errors.items()}
     panels = [_recovered(first), spread, _table(lab, result)]
-    return Shown(panels, caption, "ab/cc", (0.78, 0), numbers, briefly(result.warnings))
-
-
-def thresholding(lab: Lab) -> Shown:
-    settings, space = world(lab, k=2, rho=0.0), plane()
-    found, train = _first(lab, settings, 0.0), simulate(settings).train
-    norms, panels = {name: float(np.linalg.norm(w)) for name, w in found.weights.items()}, []
-    for name, y in (("sampled", train.y), ("thresholded", (train.logits > 0).astype(float))):
-        traces = space.probability(expit(space.Phi @ found.weights[name]), STYLES[name].colour, None)
-        alt = f"The {name} labels, over a fitted probability whose weights have length {show(norms[name])}."
-        panels.append(space.figure(f"{name.capitalize()} labels", [*traces, *points(space, train.X, y)], alt))
-    sds, growth = labels.weight_growth(settings, 0.0)
-    y_span = (
-        0.5 * min(growth[name].min() for name in growth),
-        1.5 * max(growth[name].max() for name in growth),
+    script = program("soft labels", _SCRIPT, scenario, noise_sd=s.soft_noise, repeats=len(result.outcomes))
+    files = {"Results": partial(_csv, s, result)}
+    return Shown(
+        panels, caption, "ab/cc", (0.78, 0), numbers, briefly(result.warnings), tables=files, script=script
     )
-    traces = [guide([settings.prior_sd] * 2, y_span, "your σ")]
-    for name, dash in (("truth", "dot"), ("sampled", "solid"), ("thresholded", "dashdot")):
-        traces.append(line(sds, growth[name], STYLES[name].colour, STYLES[name].label, dash=dash))
-    widest = {name: small(growth[name][-1]) for name in growth}
-    alt = f"At σ = 100, ‖w‖ is {widest['thresholded']} if thresholded, and {widest['sampled']} if sampled."
-    x, y_axis = axis("prior sd σ", (sds[0], sds[-1]), log=True), axis("‖w‖", y_span, log=True)
-    panels.append(figure("Length of the fitted weights", traces, x, y_axis, alt))
-    loss = {name: scores["log_loss"] for name, scores in found.on_probabilities.items()}
-    caption = (
-        "Setting y = 1 wherever the true probability is above 0.5 gives labels that a line separates, so "
-        f"only the prior holds the weights back. Their length is **{show(norms['thresholded'])}**, against "
-        f"**{show(norms['sampled'])}** from sampled labels and a true {show(norms['truth'])}. On new points "
-        f"the log loss is **{show(loss['thresholded'])}**, against **{show(loss['sampled'])}**."
-    )
-    numbers = {f"{name} length": norms[name] for name in ("sampled", "thresholded", "truth")}
-    numbers |= {f"{name} test loss": loss[name] for name in ("sampled", "thresholded")}
-    return Shown(panels, caption, numbers=numbers, warnings=found.warnings)
 
 
-def _closer(lab: Lab) -> Answer:
-    first = _first(lab, soft_world(lab), lab.settings.soft_noise)
+def _when_noisy(lab: Lab) -> Answer:
+    first = first_trial(lab, soft_world(lab.settings), _MOST_NOISE)
     from_soft, from_sampled = first.error("soft"), first.error("sampled")
     why = (
-        f"On the first data set the error is {show(from_soft, 3)} from soft labels and "
-        f"{show(from_sampled, 3)} from sampled ones. Sampling adds the noise of a coin toss to each label."
+        f"On the first data set the error is then {show(from_soft, 3)} from the probabilities and "
+        f"{show(from_sampled, 3)} from the labels. These share the noise, and add a coin toss to it."
     )
-    return Answer(int(from_sampled < from_soft), why)
+    return Answer(2 - trend(from_sampled, from_soft, 0.05), why)
 
 
-QUESTION = Question(
-    "Which recovers the true weights better: noisy probabilities, or 0/1 labels sampled from them?",
-    ("The probabilities", "The 0/1 labels"),
-    _closer,
+NOISY = Choose(
+    "noisy-labels",
+    f"With a noise sd of {_MOST_NOISE:g} on the log odds, which labels recover the true weights better?",
+    {
+        "The sampled 0/1 labels": "Sampling does not clean a noisy probability. It adds a coin toss to it.",
+        "They are about equal": "Noise narrows the lead, but a probability still says more than one toss.",
+        "The probabilities": "They do on average, but not on every data set.",
+    },
+    _when_noisy,
 )
-VIEWS = (
-    View(
-        "labels",
-        "Soft labels",
-        soft,
-        controls=("soft_noise", "study_n", "repeats"),
-        side=("k", "rho", "soft_true_sd", "study_prior_sd", "n_test", "study_seed"),
-        formula=(
-            r"\phi_n = \sigma(\w^\top \x_n + \epsilon_n)",
-            r"\text{log likelihood} = "
-            r"\sum_n \phi_n \log \sigma(\f_n) + (1 - \phi_n) \log \sigma(-\f_n)",
-        ),
-        erratum="The note's φ is first a probability and later log odds. Here it is always a probability.",
-        code=(Logistic.log_prob, Model.log_likelihood, labels.fit_linear, labels.run_labels),
-        study=Study(
-            lambda lab: LabelStudy(soft_world(lab), lab.settings.soft_noise, lab.settings.repeats), soft
-        ),
+VIEW = View(
+    "labels",
+    "Soft labels",
+    soft,
+    controls=("soft_noise", "study_n", "repeats"),
+    side=("k", "rho", "soft_true_sd", "study_prior_sd", "n_test", "study_seed"),
+    formula=(
+        r"\phi_n = \sigma(\w^\top \x_n + \epsilon_n)",
+        r"\text{log likelihood} = "
+        r"\sum_n \phi_n \log \sigma(\f_n) + (1 - \phi_n) \log \sigma(-\f_n)",
     ),
-    View(
-        "thresholding",
-        "Thresholding",
-        thresholding,
-        controls=("study_prior_sd", "true_sd", "study_n"),
-        side=("n_test", "study_seed"),
-        formula=(
-            r"\text{right: } \y_n \sim \text{Bernoulli}(\sigma(\w^\top \x_n))",
-            r"\text{wrong: } \y_n = 1 \iff \sigma(\w^\top \x_n) > \tfrac12",
-        ),
-        code=(sample_labels, labels.weight_growth),
-    ),
+    erratum="The note's φ is first a probability and later log odds. Here it is always a probability.",
+    code=(Logistic.log_prob, Model.log_likelihood, labels.fit_linear, labels.run_labels),
+    questions=(NOISY,),
+    study=STUDY,
 )

@@ -5,9 +5,12 @@ import numpy as np
 from bayeslab.app.figures import palette
 from bayeslab.app.figures.spec import Figure, Trace, axis, dots, figure, guide, line
 from bayeslab.app.lab import Lab
-from bayeslab.app.page import Answer, Question, Shown, View, show, small
+from bayeslab.app.page import Shown, View, show, small
+from bayeslab.app.questions import Answer, Choose
 from bayeslab.evaluation import scores
 from bayeslab.study.rules import PROPER, RULES, ExpectedLoss, expected_losses, loss_against_error, scaled_loss
+
+from .script import program
 
 _NAMES = {
     "log": "log",
@@ -22,6 +25,20 @@ _SPHERICAL = r"\text{spherical: } 1 - \frac{1 - |\y - p|}{\sqrt{p^2 + (1 - p)^2}
 _FORMULAS = r"\text{log: } -\log(1 - |\y - p|)", r"\text{square: } (\y - p)^2", _SPHERICAL
 _ERRATUM = "The note's spherical loss has |y − p| on top, by which a perfect forecast would lose 1."
 _CODE = scores.log_loss_each, scores.brier_each, scores.spherical_loss_each, scores.absolute_loss_each
+_RULES = (
+    "rules = dict(log=bl.log_loss, square=bl.brier, spherical=bl.spherical_loss, absolute=bl.absolute_loss)"
+)
+_LOSSES_SCRIPT = f"""
+{_RULES}
+for name, rule in rules.items():
+    print(f"scaled {{name}} loss:", rule([0], [error]) / (2 * rule([0], [0.5])))
+"""
+_PROPER_SCRIPT = f"""
+{_RULES}
+for name, rule in rules.items():  # Against a probability, a score is the expected loss.
+    print(f"{{name}} loss of the truth:", rule([phi], [phi]))
+    print(f"{{name}} loss of your forecast:", rule([phi], [forecast]))
+"""
 
 
 def losses(lab: Lab) -> Shown:
@@ -44,7 +61,8 @@ def losses(lab: Lab) -> Shown:
         f"{miss:g} costs {costs}. Only log loss has no bound, so one confident mistake can outweigh many "
         "good forecasts."
     )
-    return Shown(panels, caption, numbers={f"scaled {name} loss": value for name, value in at.items()})
+    numbers = {f"scaled {name} loss": value for name, value in at.items()}
+    return Shown(panels, caption, numbers=numbers, script=program("losses", _LOSSES_SCRIPT, error=miss))
 
 
 def _lowest(curve: ExpectedLoss) -> str:
@@ -93,26 +111,59 @@ def proper(lab: Lab) -> Shown:
     )
     numbers = {f"{name} loss of your forecast": value for name, value in yours.items()}
     numbers |= {f"{name} loss of the truth": curve.at_truth for name, curve in curves.items()}
-    return Shown(panels, caption, numbers=numbers)
+    script = program("proper scores", _PROPER_SCRIPT, phi=s.true_p, forecast=s.forecast)
+    return Shown(panels, caption, numbers=numbers, script=script)
 
 
-def _best_for_absolute(lab: Lab) -> Answer:
+def _unbounded(lab: Lab) -> Answer:
+    ratios = {
+        name: scaled_loss(name, np.array(0.9999)) / scaled_loss(name, np.array(0.99)) for name in PROPER
+    }
+    why = ", ".join(f"{name} loss is multiplied by {show(ratio)}" for name, ratio in ratios.items())
+    return Answer(0 if ratios["log"] > 1.9 > ratios["square"] else 1, f"The {why}.")
+
+
+def _certainty(lab: Lab) -> Answer:
     truth = lab.settings.true_p
-    curve = expected_losses(truth)["absolute"]
+    certain, honest = (float(RULES["log"](truth, np.array(p))) for p in (round(truth), truth))
     why = (
-        f"With φ = {truth:g}, the expected loss φ(1 − p) + (1 − φ)p is a straight line in p. It is least "
-        f"{_lowest(curve)}, at {show(curve.least)}, and the truth loses {show(curve.at_truth)}."
+        f"You are wrong with probability {min(truth, 1 - truth):.2g}, and then lose −log 0. So you "
+        f"expect to lose {show(certain)}, where the truth loses {show(honest)}."
     )
-    return Answer(2 if curve.best == (0, 1) else int(curve.best[0] != truth), why)
+    return Answer(2 if np.isinf(certain) else int(certain > honest), why)
 
 
-QUESTION = Question(
-    "You know the true probability φ, and are scored by absolute loss. What should you forecast?",
-    ("φ itself", "0 or 1", "It makes no difference"),
-    _best_for_absolute,
+UNBOUNDED = Choose(
+    "unbounded",
+    "A wrong forecast goes from 99% sure to 99.99% sure. Which losses double?",
+    {
+        "Only log loss": "The others have a bound, and at 99% they have all but reached it.",
+        "All of them": "The chance given to the truth fell a hundredfold, but only log loss looks at ratios.",
+        "None of them": "The error grew by only 1%, but log loss is −log of the chance given to the truth.",
+    },
+    _unbounded,
+)
+CERTAINTY = Choose(
+    "certainty",
+    "You round φ to 0 or 1, and forecast that. Beside forecasting φ, what log loss do you expect?",
+    {
+        "Less": "You are right more often than not, but log loss is not a count of right answers.",
+        "Somewhat more": "That is square loss, which has a bound. Log loss has none.",
+        "Infinitely more": "A forecast of 0 for what then happens costs −log 0.",
+    },
+    _certainty,
 )
 VIEWS = (
-    View("losses", "Losses", losses, ("miss",), formula=_FORMULAS, erratum=_ERRATUM, code=_CODE),
+    View(
+        "losses",
+        "Losses",
+        losses,
+        ("miss",),
+        formula=_FORMULAS,
+        erratum=_ERRATUM,
+        code=_CODE,
+        questions=(UNBOUNDED,),
+    ),
     View(
         "proper",
         "Proper scores",
@@ -124,5 +175,6 @@ VIEWS = (
         ),
         erratum=_ERRATUM,
         code=(expected_losses, *_CODE, scores.zero_one_loss_each),
+        questions=(CERTAINTY,),
     ),
 )

@@ -6,6 +6,7 @@ import re
 from playwright.sync_api import expect
 
 from tests.browser.driver import PATIENCE
+from tests.hosting.helpers import eventually
 
 
 def button(visitor, name):
@@ -37,6 +38,23 @@ def test_a_study_fills_in_can_be_cancelled_and_is_shared(visit):
     expect(button(second, "Run")).to_be_disabled(timeout=PATIENCE)
 
 
+def test_a_study_goes_on_while_its_owner_is_on_another_page_and_says_why_a_reload_stopped_it(visit):
+    link = "full-bayes?view=experiment&study_n=32&k=8&n_test=2000&study_seed=12&repeats=200"
+    owner = visit(link)
+    button(owner, "Run").click()
+    expect(button(owner, "Cancel")).to_be_visible(timeout=PATIENCE)
+    owner.go_to("Laplace")
+    watcher = visit(link)
+
+    def done():
+        return int(re.search(r"(\d+) of 200", watcher.open(link).page.inner_text(".st-key-study"))[1])
+
+    first = done()
+    eventually(lambda: done() > first + 1, 120)
+    owner.page.reload()
+    eventually(lambda: done() and "closed or reloaded" in watcher.page.inner_text(".st-key-study"))
+
+
 def test_too_much_work_is_refused_and_the_sweep_downloads(visit):
     visitor = visit("full-bayes?view=sweep&sweep_repeats=10&study_prior_sd=3")
     assert "Lower the repeats to" in visitor.page.inner_text(".st-key-study")
@@ -47,7 +65,7 @@ def test_too_much_work_is_refused_and_the_sweep_downloads(visit):
     wait_for_words(visitor, ".lab-caption", "Every fit converged")
     button(visitor, "Cancel").click()
     with visitor.page.expect_download() as download:
-        button(visitor, "Download CSV").click()
+        visitor.page.locator(".st-key-study").get_by_role("link", name="Download CSV").click()
     row = next(csv.DictReader(download.value.path().read_text().splitlines()))
     assert [row[key] for key in ("n", "k", "method", "carpenter_log_loss")] == ["8", "2", "bayes", "0.89"]
     assert float(row["log_loss"]) > 0

@@ -1,9 +1,9 @@
 """The full-Bayes page: what each view reports, what its tour stop teaches, and its script."""
 
+import csv
 import json
-import sys
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from urllib.parse import parse_qsl, urlencode
 
 import numpy as np
@@ -13,32 +13,34 @@ from scipy import stats
 from streamlit.testing.v1 import AppTest
 
 import bayeslab as bl
-from bayeslab.app import tour
+from bayeslab.app import jobs, tour
 from bayeslab.app.boards import drawing
-from bayeslab.app.boards.cache import MB, Cache
 from bayeslab.app.controls import Choice
-from bayeslab.app.lab import Lab
 from bayeslab.app.links import read_link
+from bayeslab.app.page import show
 from bayeslab.app.settings import CONTROLS, Settings
 from bayeslab.app.shell import studies
-from bayeslab.study import experiment, jobs, note
+from bayeslab.study import experiment, note
+from bayeslab.study.series import Repeat
 from bayeslab.study.simulation import simulate
 from bayeslab.study.summary import margin
 from pages.full_bayes import PAGE
 
-CACHE = Cache(64 * MB)
 SMALL = "view=experiment&study_n=8&k=2"
-run_unit = cache(lambda unit: unit.run())
+run_once = cache(Repeat.run)
 
 
-def lab_at(link):
+def sitting(link, results=()):
     settings, problems = read_link(dict(parse_qsl(link)))
     assert problems == []
-    return Lab(settings, CACHE)
+    return drawing.sitting(
+        PAGE, settings.but(finished=jobs.Finished(len(results), results) if results else None)
+    )
 
 
-def checked(shown):
+def drawn(at):
     """It can be sent to the browser, and every chart is valid Plotly with a text alternative."""
+    shown = drawing.in_turn(at, partial(drawing.show, at))
     drawing.serialise("view", shown)
     for panel in shown.panels:
         if "table" not in panel:
@@ -49,23 +51,17 @@ def checked(shown):
 
 
 def before(link):
-    lab = lab_at(link)
-    return checked(PAGE.view(lab.settings.view).draw(lab))
+    return drawn(sitting(link))
 
 
-def result_of(link, keep=lambda unit: True):
-    lab = lab_at(link)
-    work = PAGE.view(lab.settings.view).study.work(lab)
-    return work.collect([run_unit(unit) for unit in work.units() if keep(unit)])
+def results_of(link, keep=lambda scenario: True):
+    _, view, lab = sitting(link)
+    repeats = view.study.series(lab.settings).repeats if view.study else ()
+    return [run_once(repeat) for repeat in repeats if keep(repeat.arguments[0])]
 
 
-def drawn_with(link, result):
-    lab = lab_at(link)
-    return checked(PAGE.view(lab.settings.view).study.draw(lab, result))
-
-
-def after(link, keep=lambda unit: True):
-    return drawn_with(link, result_of(link, keep))
+def after(link, keep=lambda scenario: True):
+    return drawn(sitting(link, results_of(link, keep)))
 
 
 def cells(panel):
@@ -115,7 +111,7 @@ def test_the_margin_vanishes_under_a_tight_right_prior():
 
 
 def test_the_sweeps_gap_is_where_points_are_few():
-    shown = after(at("where-averaging-pays"), lambda unit: unit.settings.k <= 8)  # The rest are slow.
+    shown = after(at("where-averaging-pays"), lambda scenario: scenario.k <= 8)  # The rest are slow.
     assert shown.numbers["gap with one point or fewer per predictor"] > 0.1
     assert abs(shown.numbers["gap with 16 or more points per predictor"]) < 0.005
     assert cells(shown.panels[0])[-1] == "<b>–</b><br>his 0.20"  # It has not run, so it has no result.
@@ -154,7 +150,7 @@ def test_the_pages_keys_are_its_own():
 
 def test_the_forecast_at_a_dragged_star_matches_quadrature():
     link = "small_k=2&star_x=2&star_y=-1"
-    found, train = before(link).numbers, simulate(replace(note.SETTINGS, n=16, k=2)).train
+    found, train = before(link).numbers, simulate(replace(note.SCENARIO, n=16, k=2)).train
     exact, point = (bl.fit(train.X, train.y, m, prior_sd=2).predict([[2, -1]])[0] for m in ("exact", "map"))
     assert found["Full Bayes P at x*"] == pytest.approx(exact, abs=0.03)
     assert found["MAP P at x*"] == pytest.approx(point, abs=1e-6)
@@ -173,7 +169,7 @@ def test_the_notes_figures_are_marked_as_his_and_shown_only_at_his_settings():
 
 def test_a_verdict_needs_an_interval_that_leaves_out_zero():
     assert "An error bar needs two" in after(f"{SMALL}&repeats=1").caption
-    loss = result_of(f"{SMALL}&repeats=3").log_loss
+    loss = bl.full_bayes_study(n=8, k=2, repeats=3).log_loss
     test = stats.ttest_rel(loss["map"], loss["bayes"])
     assert margin(loss["map"] - loss["bayes"]) == pytest.approx(np.ptp(test.confidence_interval()) / 2)
     assert test.pvalue > 0.05
@@ -184,43 +180,81 @@ def test_a_verdict_needs_an_interval_that_leaves_out_zero():
 
 
 def test_unconverged_fits_are_flagged():
-    good = result_of(f"{SMALL}&repeats=3")
-    bad = good.outcomes[0]._replace(sampler=good.diagnostics[0]._replace(rhat=1.3, converged=False))
+    good, *rest = results_of(f"{SMALL}&repeats=3")
+    bad = good._replace(sampler=good.sampler._replace(rhat=1.3, converged=False))
     bad = bad._replace(warnings=tuple(bad.sampler.warnings))
-    shown = drawn_with(SMALL, replace(good, outcomes=(bad, *good.outcomes[1:])))
+    shown = drawn(sitting(SMALL, [bad, *rest]))
     assert "converged on 2 of 3: worst R-hat 1.3" in shown.caption
     assert "cannot be trusted" in shown.warnings[0]
-    swept = drawn_with("view=sweep", PAGE.view("sweep").study.work(lab_at("")).collect([bad]))
+    swept = drawn(sitting("view=sweep", [bad]))
     assert "⚠" in cells(swept.panels[1])[0]
     assert "⚠ marks 1 cell" in swept.caption
 
 
 @pytest.mark.parametrize(
-    ("question", "link", "right"),
+    ("link", "right"),
     [
-        (0, "", "Full Bayes"),
-        (0, "small_n=8&n_test=500&study_seed=2", "MAP"),
-        (1, "", "0 or 1"),
-        (1, "true_p=0.5", "It makes no difference"),
-        (2, "", "The probabilities"),
+        ("view=averaging", "It shrinks"),
+        ("view=experiment", "None is certain to"),
+        ("view=experiment&study_prior_sd=0.5", "Full Bayes"),
+        ("view=sweep", "It lowers it"),
+        ("view=losses", "Only log loss"),
+        ("view=proper&true_p=0.99", "Infinitely more"),
+        ("view=labels", "The probabilities"),
+        ("view=thresholding", "It rises"),
+        ("view=thresholding&true_sd=5&study_prior_sd=0.1", "It falls"),
     ],
 )
-def test_answers_follow_the_settings(question, link, right):
-    asked = PAGE.questions[question]
-    assert asked.options[asked.answer(lab_at(link)).right] == right
+def test_answers_follow_the_settings(link, right):
+    at = sitting(link)
+    (asked,) = at.view.questions
+    assert list(asked.options)[drawing.answer(at, asked).right] == right
 
 
-def test_the_script_prints_the_pages_numbers(monkeypatch, capsys):
-    link = "study_n=32&k=8&rho=0.5&repeats=2&study_seed=3&score=rmse&soft_noise=1&true_p=0.2&study_prior_sd=1"
-    numbers = dict(after(f"{link}&view=experiment").numbers)
-    for view in ("averaging", "proper", "labels"):
-        numbers |= before(f"{link}&view={view}").numbers
-    monkeypatch.setattr(sys, "argv", ["script.py", "--study"])
-    exec(PAGE.script(lab_at(link)), {})
+def test_the_sweeps_question_is_about_the_figures_that_are_drawn():
+    link, (asked,) = "view=sweep&rival=laplace&sweep_repeats=1", PAGE.view("sweep").questions
+    with pytest.raises(bl.InputError, match="Press Run"):
+        drawing.answer(sitting(link), asked)
+    at = sitting(link, results_of(link, lambda scenario: (scenario.n, scenario.k) == (8, 2)))
+    gap = drawn(at).numbers["gap at N = 8, K = 2, rho = 0"]
+    assert f"your figures the gap averages {show(gap, 3)} at ρ = 0," in drawing.answer(at, asked).why
+
+
+ELSEWHERE = (
+    "study_n=32&k=8&rho=0.5&repeats=3&sweep_repeats=1&study_seed=3&score=rmse&soft_noise=1&true_p=0.2&miss=0.3"
+    "&study_prior_sd=1&rival=laplace&dataset=moons&prior=student-t"
+)
+
+
+def part_way(view):
+    link = f"{ELSEWHERE}&view={view}"
+    return drawn(sitting(link, results_of(link, lambda scenario: scenario.k <= 8 and scenario.n <= 32)[:2]))
+
+
+@pytest.mark.parametrize("view", [view.slug for view in PAGE.views])
+def test_a_script_prints_the_numbers_on_the_screen(view, capsys):
+    shown = part_way(view)
+    exec(shown.script(), {})
     printed = dict(line.split(": ") for line in capsys.readouterr().out.splitlines())
-    assert len(printed) == 33
+    assert len(printed) >= 2
     for name, value in printed.items():
-        assert float(value) == pytest.approx(numbers[name], abs=1e-5), name
+        assert float(value) == pytest.approx(shown.numbers[name], abs=1e-5), name
+
+
+@pytest.mark.parametrize(
+    ("view", "who", "column", "number"),
+    [
+        ("experiment", ("method", "map"), "rmse", "map rmse"),
+        ("labels", ("trained_on", "soft"), "weight_error", "soft mean weight error"),
+        ("sweep", ("method", "laplace"), "rmse_minus_bayes", None),
+    ],
+)
+def test_a_studys_csv_holds_the_results_on_the_screen(view, who, column, number):
+    shown = part_way(view)
+    rows = csv.DictReader(shown.tables["Results"]().decode("utf-8-sig").splitlines())
+    values = [float(row[column]) for row in rows if row[who[0]] == who[1]]
+    wanted = shown.numbers[number] if number else np.mean(list(shown.numbers.values()))
+    assert (len(values), np.mean(values)) == (2, pytest.approx(wanted, rel=1e-4))
 
 
 def _experiment_on_screen():
@@ -230,20 +264,24 @@ def _experiment_on_screen():
     studies.show(PAGE, PAGE.view("experiment"))
 
 
-def test_a_visitor_who_must_wait_is_told_their_place(monkeypatch):
-    monkeypatch.setattr(studies, "_runner", jobs.Runner(jobs.Limits(at_once=1, waiting=1)))
+def test_a_visitor_is_told_their_place_and_why_their_study_stopped(monkeypatch):
+    def run(app, name, **changes):
+        settings = Settings(view="experiment", **changes)
+        monkeypatch.setattr(studies.streamlit_internals, "session_id", lambda: name)
+        monkeypatch.setattr(studies.visitor.state, "settings", lambda: settings)
+        return app.run()
+
+    monkeypatch.setattr(jobs, "AT_ONCE", 1)
+    monkeypatch.setattr(jobs, "MOST_WAITING", 1)
+    monkeypatch.setattr(jobs.Runner, "_serve", lambda self: None)
+    monkeypatch.setattr(studies, "runner", jobs.Runner(bool))
     monkeypatch.setattr(studies.components, "board", lambda board: None)
-    try:
-        studies.runner().submit(experiment.Study(note.SETTINGS, 200), "someone else")
-        second, third = (AppTest.from_function(_experiment_on_screen, default_timeout=60) for _ in range(2))
-        third.session_state["settings"] = Settings(study_seed=1)
-        for app in (second, third):
-            app.run().button[0].click().run()
-        assert "you are number 1 in the queue" in second.get("progress")[0].proto.text
-        assert second.button[0].label == "Cancel"
-        assert "queue of studies is full" in third.warning[0].value
-        second.session_state["settings"] = Settings(k=8)  # New settings give up the place.
-        second.run()
-        assert third.button[0].click().run().button[0].label == "Cancel"
-    finally:
-        studies.close()
+    studies.runner.submit(experiment.experiment(note.SCENARIO, 200), "first")
+    second, third = (AppTest.from_function(_experiment_on_screen, default_timeout=60) for _ in range(2))
+    run(second, "second", study_seed=91).button[0].click().run()
+    assert "you are number 1 in the queue" in second.get("progress")[0].proto.text
+    assert second.button[0].label == "Cancel"
+    run(third, "third", study_seed=92).button[0].click().run()
+    assert "queue of studies is full" in third.warning[0].value
+    assert "because its settings changed" in run(second, "second", k=8).get("progress")[0].proto.text
+    assert run(third, "third", study_seed=92).button[0].click().run().button[0].label == "Cancel"

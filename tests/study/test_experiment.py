@@ -1,7 +1,5 @@
 """The repeated experiment, against an independent replication and against other ways to the same numbers."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from scipy.special import expit
@@ -10,12 +8,13 @@ from sklearn.metrics import brier_score_loss, log_loss
 
 import bayeslab as bl
 from bayeslab.study import design
-from bayeslab.study.averaging import OPENING, why_averaging_wins
+from bayeslab.study.averaging import why_averaging_wins
 from bayeslab.study.experiment import METHODS, run_repeat
-from bayeslab.study.simulation import Settings, covariance, simulate
+from bayeslab.study.simulation import Scenario, covariance, simulate
 from bayeslab.study.summary import score
 
 SMALL = {"n": 20, "k": 2, "n_test": 100}
+OPENING = Scenario(n=8, k=2, n_test=200)
 
 # (true sd, prior sd) → the log loss of full Bayes, MAP − Bayes and posterior mean − Bayes, from an
 # independent implementation run on 60 other data sets.
@@ -41,16 +40,16 @@ def test_twenty_repeats_agree_with_the_replication(true_sd, prior_sd):
 def test_the_data_have_the_stated_distribution():
     assert covariance(5, 0.9)[0].round(2).tolist() == [1, 0.9, 0.81, 0.73, 0.66]
     assert (covariance(3, 0) == np.eye(3)).all()
-    weights, train, test = simulate(Settings(n=20_000, k=4, rho=0.7, true_sd=1.0))
+    weights, train, test = simulate(Scenario(n=20_000, k=4, rho=0.7, true_sd=1.0))
     np.testing.assert_allclose(np.cov(train.X.T), covariance(4, 0.7), atol=0.04)
     found = LogisticRegression(C=1e6).fit(train.X, train.y)  # Thresholded labels would send these far off.
     np.testing.assert_allclose(np.append(found.intercept_, found.coef_), weights, atol=0.15)
     assert not np.isin(test.X, train.X).any()
-    assert simulate(Settings(k=500, true_sd=3)).weights.std() == pytest.approx(3, rel=0.1)
+    assert simulate(Scenario(k=500, true_sd=3)).weights.std() == pytest.approx(3, rel=0.1)
 
 
 def test_raising_n_keeps_the_earlier_points():
-    few, many = simulate(Settings(n=10)), simulate(Settings(n=30))
+    few, many = simulate(Scenario(n=10)), simulate(Scenario(n=30))
     np.testing.assert_allclose(few.train.X, many.train.X[:10], atol=1e-12)
     assert (few.train.y == many.train.y[:10]).all()
     assert (few.test.X == many.test.X).all()
@@ -61,7 +60,7 @@ def test_a_repeat_depends_on_its_settings_and_number_alone():
     long = bl.full_bayes_study(**SMALL, repeats=4, progress=lambda *call: calls.append(call))
     assert calls == [(1, 4), (2, 4), (3, 4), (4, 4)]
     assert bl.full_bayes_study(**SMALL, repeats=2).outcomes == long.outcomes[:2]
-    assert run_repeat(Settings(**SMALL), 3) == long.outcomes[3]
+    assert run_repeat(Scenario(**SMALL), 3) == long.outcomes[3]
     other = bl.full_bayes_study(**SMALL, repeats=4, seed=1)
     assert len({*long.log_loss["bayes"], *other.log_loss["bayes"]}) == 8
     for table in (long.log_loss, long.rmse, long.spherical_loss, long.absolute_loss):
@@ -73,9 +72,9 @@ def test_a_repeat_depends_on_its_settings_and_number_alone():
 
 def test_padded_fits_score_as_the_public_ones_do():
     """One predictor is padded to two. Full Bayes is checked against quadrature, which needs no chains."""
-    settings = Settings(n=10, k=1, n_test=300, true_sd=1.5)
-    weights, train, test = simulate(settings, 0)
-    ours = run_repeat(settings, 0).scores
+    scenario = Scenario(n=10, k=1, n_test=300, true_sd=1.5)
+    weights, train, test = simulate(scenario, 0)
+    ours = run_repeat(scenario, 0).scores
     X, X_test = np.pad(train.X, ((0, 0), (0, 1))), np.pad(test.X, ((0, 0), (0, 1)))
     fits = {name: bl.fit(X, train.y, name, 2.0) for name in ("laplace", "vi-diag", "vi-full")}
     exact = bl.fit(train.X, train.y, "exact", 2.0)
@@ -105,7 +104,7 @@ def test_chains_that_are_too_short_are_reported(short_chains):
     study = bl.full_bayes_study(**SMALL, repeats=1)
     assert not study.diagnostics[0].converged
     assert study.warnings[0].startswith("Repeat 1: The chains cannot be trusted")
-    assert "cannot be trusted" in why_averaging_wins().warnings[0]
+    assert "cannot be trusted" in why_averaging_wins(OPENING).warnings[0]
 
 
 def test_the_sliders_compile_only_a_few_shapes():
@@ -127,27 +126,19 @@ def test_bad_settings_are_refused_by_name(bad):
 
 
 def test_equal_settings_are_one_key():
-    assert len({Settings(), Settings(n=200.0, k=np.int64(50), rho=np.array(0.9), prior_sd=2)}) == 1
+    assert len({Scenario(), Scenario(n=200.0, k=np.int64(50), rho=np.array(0.9), prior_sd=2)}) == 1
 
 
-@pytest.mark.parametrize("settings", [OPENING, Settings(n=30, k=20, n_test=70)])
-def test_the_view_of_one_data_set_is_the_experiment_draw_by_draw(settings):
-    view, outcome = why_averaging_wins(settings, 1), run_repeat(settings, 1)
+@pytest.mark.parametrize("scenario", [OPENING, Scenario(n=30, k=20, n_test=70)])
+def test_the_view_of_one_data_set_is_the_experiment_draw_by_draw(scenario):
+    view, outcome = why_averaging_wins(scenario, 1), run_repeat(scenario, 1)
     assert view.losses == pytest.approx({name: outcome.scores[name]["log_loss"] for name in view.losses})
-    assert view.W.shape == (view.sampler.draws, settings.k + 1)
-    points = [view.at(point) for point in range(settings.n_test)]
-    for query in points:
-        assert query.forecasts["bayes"] == pytest.approx(query.draws.mean())
-    alone = [query.draws[7] for query in points]
-    assert view.draw_losses[7] == pytest.approx(log_loss([query.label for query in points], alone), rel=1e-4)
+    assert view.W.shape == (view.sampler.draws, scenario.k + 1)
+    points = [view.forecasts(x) for x in view.X_test]
+    averaged, alone = [said["bayes"] for _, said in points], [draws[7] for draws, _ in points]
+    assert view.losses["bayes"] == pytest.approx(log_loss(view.y_test, averaged))
+    assert view.draw_losses[7] == pytest.approx(log_loss(view.y_test, alone), rel=1e-4)
     assert view.losses["bayes"] < view.draw_losses.mean()  # Jensen's inequality.
     assert view.draws_beaten["map"] == (view.draw_losses > view.losses["map"]).mean()
-    gaps = [abs(query.forecasts["bayes"] - query.forecasts["map"]) for query in points]
+    gaps = [abs(said["bayes"] - said["map"]) for _, said in points]
     assert gaps[view.telling_point] == max(gaps)
-
-
-def test_the_view_refuses_what_it_cannot_show():
-    with pytest.raises(bl.InputError, match="Lower K"):
-        why_averaging_wins(replace(OPENING, n=512, k=128))
-    with pytest.raises(bl.InputError, match="below the test size"):
-        why_averaging_wins().at(OPENING.n_test)

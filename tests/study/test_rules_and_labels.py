@@ -9,8 +9,8 @@ from scipy.stats import bernoulli
 from sklearn.linear_model import LogisticRegression, Ridge
 
 import bayeslab as bl
-from bayeslab.study import labels, rules, work
-from bayeslab.study.simulation import Settings, simulate
+from bayeslab.study import labels, rules
+from bayeslab.study.simulation import Scenario, simulate
 
 
 @pytest.mark.parametrize("truth", [0.01, 0.1 + 0.2, 1 / 3, 0.49, 0.7, 0.95])
@@ -56,14 +56,14 @@ def weighted_by_sklearn(X, phi, prior_sd):
 
 
 def test_soft_labels_of_zero_and_one_give_the_ordinary_fit():
-    train = simulate(Settings(k=20)).train
+    train = simulate(Scenario(k=20)).train
     ordinary = LogisticRegression(C=4, fit_intercept=False, solver="newton-cholesky", tol=1e-12)
     ordinary.fit(np.insert(train.X, 0, 1, axis=1), train.y.astype(int))
     np.testing.assert_allclose(labels.fit_logistic(train.X, train.y, 2.0)[0], ordinary.coef_[0], atol=1e-6)
 
 
 def test_soft_and_linear_fits_match_sklearn():
-    train = simulate(Settings(k=20)).train
+    train = simulate(Scenario(k=20)).train
     phi = expit(train.logits + np.random.RandomState(0).normal(size=200))
     soft, warnings = labels.fit_logistic(train.X, phi, 1.5)
     np.testing.assert_allclose(soft, weighted_by_sklearn(train.X, phi, 1.5), atol=1e-6)
@@ -73,7 +73,7 @@ def test_soft_and_linear_fits_match_sklearn():
 
 
 def test_soft_labels_recover_the_weights_better_than_sampled_ones():
-    result = work.run(labels.LabelStudy())
+    result = labels.label_study().run()
     errors = result.errors
     assert (errors["soft"] < errors["sampled"] / 3).all()
     assert (errors["linear"] < errors["sampled"] / 3).all()
@@ -85,20 +85,20 @@ def test_soft_labels_recover_the_weights_better_than_sampled_ones():
     assert abs(soft.mean - hard.mean) < 4 * hard.se
     assert soft.se < hard.se / 2
     floor = result.scores()["truth"]
-    assert floor[0] == pytest.approx(bernoulli.entropy(expit(simulate(labels.SETTINGS).test.logits)).mean())
+    assert floor[0] == pytest.approx(bernoulli.entropy(expit(simulate(labels.SCENARIO).test.logits)).mean())
     assert all((result.scores()[method] > floor).all() for method in labels.METHODS)
 
 
 def test_noise_blurs_the_recovered_weights():
     errors = [labels.run_labels(noise=noise).error("linear") for noise in (0, 0.25, 1)]
     assert errors[0] < 1e-10 < errors[1] < errors[2]
-    assert np.isfinite(labels.run_labels(replace(labels.SETTINGS, n=8), noise=0).error("linear"))
+    assert np.isfinite(labels.run_labels(replace(labels.SCENARIO, n=8), noise=0).error("linear"))
     with pytest.raises(bl.InputError, match="noise"):
-        labels.LabelStudy(noise=-1)
+        labels.label_study(noise=-1)
 
 
 def test_only_the_prior_holds_a_fit_to_thresholded_labels():
-    prior_sds, sizes = labels.weight_growth(Settings(k=2, true_sd=1))
+    prior_sds, sizes = labels.weight_growth(Scenario(k=2, true_sd=1))
     assert prior_sds[-1] == 10 * prior_sds[-3]
     assert sizes["thresholded"][-1] > 2 * sizes["thresholded"][-3] > 10 * sizes["truth"][0]
     assert sizes["sampled"][-1] == pytest.approx(sizes["sampled"][-3], rel=0.01)

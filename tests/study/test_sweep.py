@@ -1,18 +1,16 @@
-"""The sweep's grid and table, and the command. Only the smallest cells are run."""
+"""The sweep's table, and the command. Only the smallest cells are run."""
 
 import csv
 import io
 import re
 
-import numpy as np
 import pytest
 
 import bayeslab as bl
-from bayeslab.study import note, sweep, tables, work
+from bayeslab.app import jobs
+from bayeslab.study import note, sweep, tables
 from bayeslab.study.__main__ import main
-from bayeslab.study.jobs import Runner
-from bayeslab.study.simulation import Settings
-from bayeslab.study.sweep import Sweep
+from bayeslab.study.simulation import Scenario
 
 
 @pytest.fixture
@@ -21,21 +19,15 @@ def two_cells(monkeypatch):
 
 
 def test_the_sweep_covers_the_appendix_once_before_it_repeats():
-    units = Sweep(repeats=2).units()
-    first_pass = [(unit.settings.n, unit.settings.k, unit.settings.rho) for unit in units[:26]]
-    assert sorted(first_pass) == sorted(note.APPENDIX)
-    assert [unit.index for unit in units] == [0] * 26 + [1] * 26
+    scenarios, passes = zip(*(repeat.arguments for repeat in sweep.sweep(2).repeats), strict=True)
+    assert sorted((each.n, each.k, each.rho) for each in scenarios[:26]) == sorted(note.APPENDIX)
+    assert passes == (0,) * 26 + (1,) * 26
 
 
-def test_the_grid_and_the_table_hold_each_cells_study(two_cells):
-    result = work.run(Sweep(repeats=3))
+def test_the_table_holds_each_cells_study(two_cells):
+    result = sweep.sweep(repeats=3).run()
     alone = bl.full_bayes_study(n=8, k=2, rho=0.9, n_test=100, repeats=3)
     wanted = alone.differences("rmse")["posterior-mean"]
-    grid = result.advantage("posterior-mean", "rmse")
-    assert (grid.mean[1, 0, 0], grid.se[1, 0, 0]) == wanted[:2]
-    assert np.argwhere(np.isfinite(grid.mean)).tolist() == [[0, 1, 0], [1, 0, 0]]
-    assert not grid.flagged.any()
-
     rows = list(csv.DictReader(io.StringIO(result.csv())))
     assert len(rows) == 2 * 7
     (row,) = (row for row in rows if (row["n"], row["method"]) == ("8", "posterior-mean"))
@@ -45,18 +37,17 @@ def test_the_grid_and_the_table_hold_each_cells_study(two_cells):
 
 
 def test_unconverged_cells_are_flagged_everywhere(two_cells, short_chains):
-    result = work.run(Sweep(repeats=1))
-    assert result.advantage().flagged.sum() == 2
+    result = sweep.sweep(repeats=1).run()
     assert {row["flagged"] for row in result.rows()} == {1}
     assert result.warnings[0].startswith("N = 8, K = 2, ρ = 0.9. Repeat 1: The chains cannot be trusted")
-    assert tables.sweep(result).count("**1 of 1**") == 2
-    assert "nan" not in result.csv() + tables.sweep(result)
+    assert tables.cells(result).count("**1 of 1**") == 2
+    assert "nan" not in result.csv() + tables.cells(result)
 
 
 def test_the_notes_figures_are_offered_only_for_his_settings():
-    assert note.printed(Settings(seed=5))["log_loss"]["map"] == 0.33
-    assert note.printed(Settings(n=128, k=128, rho=0))["log_loss"]["posterior-mean"] == 2.2
-    assert note.printed(Settings(prior_sd=1)) == note.printed(Settings(n=201)) == {}
+    assert note.printed(Scenario(seed=5))["log_loss"]["map"] == 0.33
+    assert note.printed(Scenario(n=128, k=128, rho=0))["log_loss"]["posterior-mean"] == 2.2
+    assert note.printed(Scenario(prior_sd=1)) == note.printed(Scenario(n=201)) == {}
 
 
 def test_the_command_prints_every_table(two_cells, tmp_path, capsys):
@@ -66,15 +57,14 @@ def test_the_command_prints_every_table(two_cells, tmp_path, capsys):
     assert printed.count(first) == 2  # In the experiment, and beside its single draws.
     assert "| Soft labels |" in printed
     assert "| 0.82, 0.90, 1.06 |" in printed
-    assert (tmp_path / "sweep.csv").read_text(encoding="utf-8") == work.run(Sweep(repeats=1)).csv()
+    assert (tmp_path / "sweep.csv").read_text(encoding="utf-8") == sweep.sweep(repeats=1).run().csv()
 
 
 def test_the_printed_limit_is_the_one_that_a_server_applies(capsys):
     main(["limits"])
     most = int(re.search(r"\| The sweep \| (\d+) \|", capsys.readouterr().out)[1])
-    Runner().check(Sweep(most))
-    with pytest.raises(bl.InputError, match=f"repeats to {most} "):
-        Runner().check(Sweep(most + 1))
+    assert jobs.refusal(sweep.sweep(most)) == ""
+    assert f"repeats to {most} " in jobs.refusal(sweep.sweep(most + 1))
 
 
 @pytest.mark.parametrize(

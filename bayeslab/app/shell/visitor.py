@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from bayeslab.app import assets
+from bayeslab.app import assets, jobs
 from bayeslab.app.boards import drawing, routes
 from bayeslab.app.boards.owners import Offer, Owner
 from bayeslab.app.boards.turns import Tell, Turn
@@ -23,7 +23,8 @@ def owner() -> Owner:
 
 
 def sitting(page: Page) -> drawing.Sitting:
-    return drawing.sitting(page, state.settings(), owner().cache)
+    s = state.settings()
+    return drawing.sitting(page, jobs.so_far(page.view(s.view), s), owner().cache)
 
 
 def turn(tell: Tell) -> Turn:

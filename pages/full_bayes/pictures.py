@@ -1,7 +1,6 @@
 """Pictures of simulation studies: one row for each method, a covariance matrix, and a grid of settings."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
 
 import numpy as np
 
@@ -22,27 +21,16 @@ from bayeslab.app.figures.spec import (
     text,
 )
 from bayeslab.arrays import Floats
-from bayeslab.study.summary import margin
+from bayeslab.study.summary import LABELS, margin
 
-
-class Style(NamedTuple):
-    label: str
-    colour: str
-    symbol: str = "circle"
-
-
-STYLES = {
-    "bayes": Style("Full Bayes", palette.METHODS["mcmc"]),
-    "map": Style("MAP", palette.METHODS["map"], "square"),
-    "posterior-mean": Style("Posterior mean", palette.SERIES[1], "triangle-up"),
-    "laplace": Style("Laplace", palette.METHODS["laplace"]),
-    "vi-diag": Style("VI diagonal", palette.METHODS["vi-diag"]),
-    "vi-full": Style("VI full", palette.METHODS["vi-full"]),
-    "truth": Style("True weights", palette.INK),
-    "soft": Style("Soft labels", palette.SERIES[3]),
-    "sampled": Style("Sampled labels", palette.SERIES[4], "triangle-up"),
-    "linear": Style("Linear on log odds", palette.SERIES[5], "square-open"),
-    "thresholded": Style("Thresholded", palette.SERIES[2], "diamond"),
+COLOURS = palette.METHODS | {
+    "bayes": palette.METHODS["mcmc"],
+    "posterior-mean": palette.SERIES[1],
+    "truth": palette.INK,
+    "soft": palette.SERIES[3],
+    "sampled": palette.SERIES[4],
+    "linear": palette.SERIES[5],
+    "thresholded": palette.SERIES[2],
 }
 _GOLDEN = 0.618034  # Its multiples spread evenly, and a dot keeps its place as others arrive.
 
@@ -61,12 +49,12 @@ def forest(
     for name, column in values.items():
         if not len(column):
             continue
-        (label, colour, _), row, mean, reach = STYLES[name], rows[name], column.mean(), margin(column)
+        colour, row, mean, reach = COLOURS[name], rows[name], column.mean(), margin(column)
         heights = row + 0.6 * ((0.5 + _GOLDEN * np.arange(len(column))) % 1 - 0.5)
         traces += [
             dots(column, heights, colour, size=5, opacity=0.4),
             line([mean - reach, mean + reach], [row, row], colour, width=3.5),
-            dots([mean], [row], colour, label, size=11, showlegend=False, hoverinfo="x+name"),
+            dots([mean], [row], colour, LABELS[name], size=11, showlegend=False, hoverinfo="x+name"),
         ]
     if traces[from_zero:]:  # Keys for the legend.
         traces += [
@@ -78,7 +66,7 @@ def forest(
         heights = np.array([rows[name] for name in rows if name in printed])
         traces.append(dots(his, heights, palette.INK, "Carpenter's", symbol="square-open"))
     x = axis(quantity, around(*values.values(), his, [0] * from_zero))
-    y = categories("method", [STYLES[name].label for name in rows]) | {"automargin": True}
+    y = categories("method", [LABELS[name] for name in rows]) | {"automargin": True}
     return figure(title, traces, x, y, alt)
 
 
