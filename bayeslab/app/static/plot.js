@@ -82,7 +82,8 @@ export class Plot {
 
   /** Draw the axes, unless they are as they were. */
   async axes(own, { ranges, zoom, theme, size: [width, height], hover }) {
-    const key = JSON.stringify([own.xaxis, own.yaxis, ranges.slice(0, 2), zoom, theme, width, height, hover]);
+    const fixed = [own.xaxis, own.yaxis].map((axis) => ({ ...axis, range: null, scaleratio: null }));
+    const key = JSON.stringify([fixed, ranges.slice(0, 2), zoom, theme, width, height, hover]);
     if (key === this.key) return;
     const margin = { l: (1.9 + 0.55 * tickLength(own.yaxis, (zoom ?? ranges)[1])) * theme.size, r: 10, t: 7, b: 3.35 * theme.size };
     const rooms = [width - margin.l - margin.r, height - margin.t - margin.b];
