@@ -19,6 +19,7 @@ FORMS: dict[str, tuple[dict[str, object], Callable[..., object]]] = {
     "CSV": ({}, pd.read_csv),
     "CSV with quotes": ({"quoting": csv.QUOTE_NONNUMERIC}, pd.read_csv),
     "CSV with decimal commas": ({"sep": ";", "decimal": ","}, partial(pd.read_csv, sep=";", decimal=",")),
+    "text between spaces": ({"sep": " "}, partial(pd.read_csv, sep=r"\s+")),
     "xlsx": ({}, partial(pd.read_excel, engine="calamine")),
 }
 

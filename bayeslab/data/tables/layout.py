@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from statistics import median_low
+from typing import Any
 
 import numpy as np
 import pyarrow.compute as pc
@@ -17,7 +18,12 @@ from bayeslab.errors import InputError
 _TOTAL = re.compile(r"(grand )?totals?|sum|summe|gesamt|somme|totale|totaal|suma|合计|合計|итого")
 _STATISTIC = re.compile(r"mean|average|avg|median|std|sd|min|max|count|mittelwert|moyenne")
 _FOOTNOTE = re.compile(r"notes?|sources?|\*+|†")
-_ALSO_NAMES = {"max": np.fmax.reduce, "min": np.fmin.reduce, "sum": np.nansum, "suma": np.nansum}
+_ALSO_NAMES: dict[str, Any] = {
+    "max": np.fmax.reduce,
+    "min": np.fmin.reduce,
+    "sum": np.nansum,
+    "suma": np.nansum,
+}
 
 
 def arrange(grid: Grid, header_row: int | None) -> tuple[dict[int, str], Rows, int]:
@@ -82,7 +88,7 @@ def _find_header(grid: Grid, rows: Rows) -> tuple[int, Rows]:
         {(j, cell.casefold()) for row in sample for j, cell in enumerate(row) if cell},
     )
     for row in sample:
-        votes.update({j: 2 * is_number(cell) - is_text(cell) for j, cell in enumerate(row)})
+        votes.update({j: 2 if is_number(cell) else -is_text(cell) for j, cell in enumerate(row)})
     if not +votes:
         return rows[0] + 1, rows
     width, filled = max(map(len, sample)), median_low(sum(map(bool, row)) for row in sample)
@@ -178,7 +184,7 @@ def _is_person(grid: Grid, above: Rows, row: list[str]) -> bool:
     agree = [
         np.isclose(summarise(read_numbers(grid.column(k, above))[0]), read_number(row[k])[0]) for k in numbers
     ]
-    return 2 * sum(agree) <= len(agree) > 0
+    return bool(2 * sum(agree) <= len(agree) > 0)
 
 
 def _fit_widths(grid: Grid, names: list[str], body: Rows) -> list[str]:

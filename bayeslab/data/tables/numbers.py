@@ -50,7 +50,7 @@ def read_number(cell: str) -> tuple[float, float, int]:
 
 
 def is_number(cell: str) -> bool:
-    return not isnan(read_number(cell)[0])
+    return bool(re.match(_PLAIN, cell)) or not isnan(read_number(cell)[0])
 
 
 def is_text(cell: str) -> bool:
@@ -61,24 +61,30 @@ def read_numbers(cells: Any) -> Floats:
     """`read_number` down a column, as three rows. Only the distinct cells that are not plain reach Python."""
     import pyarrow.compute as pc
 
-    def matches(texts: Any, pattern: str) -> Any:
-        return np.asarray(pc.match_substring_regex(texts, pattern))
+    def read_plain(is_plain: Any) -> tuple[Any, Any, Any, Floats]:
+        plain = cells.filter(is_plain)
+        commas = pc.find_substring(plain, ",").to_numpy()
+        dotted = pc.replace_substring(plain, ",", ".") if commas.max(initial=-1) >= 0 else plain
+        return np.asarray(is_plain), dotted, commas >= 0, dotted.cast("f8").to_numpy()
 
-    result, is_plain = np.empty((3, len(cells))), matches(cells, _PLAIN)
-    plain, others = cells.filter(is_plain), cells.filter(~is_plain).dictionary_encode()
-    points, commas = (pc.find_substring(plain, mark).to_numpy() for mark in ".,")
-    values = (pc.replace_substring(plain, ",", ".") if (commas >= 0).any() else plain).cast("f8").to_numpy()
-    two_ways = np.maximum(points, commas) == pc.binary_length(plain).to_numpy() - 4
-    two_ways[two_ways] = matches(plain.filter(two_ways), TWO_WAYS)
-    thousands = np.round(np.where(two_ways, values, 0) * 1000)
-    result[0, is_plain] = np.where(two_ways & (commas >= 0), thousands, values)
-    result[1, is_plain] = np.where(two_ways & (points >= 0), thousands, values)
-    result[2, is_plain] = ~two_ways * (POINT * (points >= 0) + COMMA * (commas >= 0))
+    try:  # A glance at the characters is several times as quick as the pattern, and nearly always enough.
+        only_digits = pc.equal(pc.ascii_ltrim(cells, "0123456789+-.,eE"), "")
+        is_plain, plain, by_comma, values = read_plain(pc.and_(only_digits, pc.not_equal(cells, "")))
+    except ValueError:
+        is_plain, plain, by_comma, values = read_plain(pc.match_substring_regex(cells, _PLAIN))
+    marks = pc.find_substring(plain, ".").to_numpy()
+    two_ways = marks == pc.binary_length(plain).to_numpy() - 4
+    two_ways[two_ways] = pc.match_substring_regex(plain.filter(two_ways), TWO_WAYS)
+    result, places = np.empty((3, len(cells))), np.flatnonzero(is_plain)
+    proven = np.where(two_ways | (marks < 0), NEITHER, np.where(by_comma, COMMA, POINT))
+    for row, filling in zip(result, (values, values, proven), strict=True):
+        row[is_plain] = filling
+    result[1 - by_comma[two_ways], places[two_ways]] = np.round(values[two_ways] * 1000)
 
-    known, tried = (
-        np.full((len(others.dictionary), 3), (nan, nan, TEXT)),
-        matches(others.dictionary, _WORTH_A_TRY),
-    )
+    others = cells.filter(~is_plain).dictionary_encode()
+    tried = np.asarray(pc.match_substring_regex(others.dictionary, _WORTH_A_TRY))
+    known = np.full((len(tried), 3), (nan, nan, TEXT))
     known[tried] = np.reshape([*map(read_number, others.dictionary.filter(tried).to_pylist())], (-1, 3))
-    result[:, ~is_plain] = known[others.indices.to_numpy()].T
+    for row, filling in zip(result, known.T, strict=True):
+        row[~is_plain] = filling[others.indices.to_numpy()]
     return result

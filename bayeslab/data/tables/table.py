@@ -45,8 +45,9 @@ class Table:
     multiclass: Multiclass | None = None
 
     def __post_init__(self) -> None:
-        for rows in filter(None, (self, self.multiclass)):
-            rows.X.flags.writeable = rows.y.flags.writeable = False
+        every = self.multiclass or self
+        for array in (self.X, self.y, every.X, every.y):
+            array.flags.writeable = False
 
 
 def read_table(

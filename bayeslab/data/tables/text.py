@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
+from typing import Any
 
 import chardet
 import numpy as np
@@ -13,7 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from bayeslab.data.tables import limits
-from bayeslab.data.tables.grid import Grid
+from bayeslab.data.tables.grid import Grid, Rows
 from bayeslab.data.tables.numbers import is_number
 from bayeslab.errors import InputError
 
@@ -68,23 +69,40 @@ def read_text(data: bytes, encoding: str | None) -> tuple[Grid, str]:
     notes = [f"Cells are separated by {_SEPARATORS.get(separator, separator)}."]
     if used == "cp1252" and not encoding:
         notes.append("The text was read as Windows-1252. If names look wrong, choose another encoding.")
-    if '"' not in text and separator != " ":  # Arrow is several times as fast, where no quotes matter.
-        rows = pc.split_pattern(pc.split_pattern(pa.array([text]), "\n").flatten(), separator)
-        return Grid(rows.flatten(), rows.offsets.to_numpy(), notes, separator), used
+    grid = Grid(*_cells(text, separator), notes, separator, bool(re.search(r'\n"\d+"', text[:65_536])))
+    if '"' in text:
+        _check_quotes(grid, separator)
+    return grid, used
+
+
+def _cells(text: str, separator: str) -> tuple[Any, Rows]:
+    """Arrow splits many times as fast as `csv`, which is left the quotes that do more than wrap a cell."""
+    lines = pc.split_pattern(pa.array([text]), "\n").flatten()
+    by_spaces = separator == " "
+    rows = (
+        pc.ascii_split_whitespace(pc.utf8_trim_whitespace(lines))
+        if by_spaces
+        else pc.split_pattern(lines, separator)
+    )
+    if '"' not in text:
+        return rows.flatten(), rows.offsets.to_numpy()
+    quoted = rows.flatten().filter(pc.starts_with(rows.flatten(), '"'))
+    is_closed = pc.and_(pc.ends_with(quoted, '"'), pc.greater(pc.binary_length(quoted), 1))
+    if text.count('"') == 2 * len(quoted) and is_closed.false_count == 0:
+        return pc.ascii_trim(rows.flatten(), '"'), rows.offsets.to_numpy()
     cells, bounds = list[str](), [0]
     for row in _split(text, separator):
         cells += row
         bounds.append(len(cells))
-    grid = Grid(pa.array(cells, pa.string()), np.array(bounds), notes, separator)
-    grid.quotes_row_names = bool(re.search(r'\n"\d+"', text[:65_536]))
-    _check_quotes(grid, separator)
-    return grid, used
+    return pa.array(cells, pa.string()), np.array(bounds)
 
 
 def _detect(data: bytes) -> str:
-    sample = data.translate(_BLANKED).replace(b"a" * 256, b"aaaa")
-    found = chardet.detect(sample, max_bytes=len(sample) + 1, include_encodings=_SURE, compat_names=False)
-    return "utf-8" if found["encoding"] == "cp1252" and data.isascii() else found["encoding"] or "utf-8"
+    if data.isascii() and b"\0" not in data:
+        return "utf-8"
+    sample = data.translate(_BLANKED)
+    found = chardet.detect(sample, max_bytes=len(data) + 1, include_encodings=_SURE, compat_names=False)
+    return found["encoding"] or "utf-8"
 
 
 def _split(text: str, separator: str) -> Iterator[list[str]]:

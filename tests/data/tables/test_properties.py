@@ -85,7 +85,7 @@ def test_any_bytes_give_data_or_an_input_error(data):
     assert np.all((table.y >= 0) & (table.y <= 1))
 
 
-@seeded
+@settings(seeded, max_examples=500)
 @given(
     st.lists(
         st.text("0123.,-+e", max_size=6)
