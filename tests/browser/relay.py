@@ -10,9 +10,10 @@ class Relay:
     def __init__(self, server):
         self.server, self.delay, self._lines = server, 0.0, set()
         self._loop = asyncio.new_event_loop()
-        self._listener = self._loop.run_until_complete(asyncio.start_server(self._join, "127.0.0.1", 0))
-        self.address = f"http://127.0.0.1:{self._listener.sockets[0].getsockname()[1]}"
         threading.Thread(target=self._loop.run_forever, daemon=True).start()
+        listening = asyncio.start_server(self._join, "127.0.0.1", 0)
+        self._listener = asyncio.run_coroutine_threadsafe(listening, self._loop).result()
+        self.address = f"http://127.0.0.1:{self._listener.sockets[0].getsockname()[1]}"
 
     async def _copy(self, reader, writer):
         with suppress(OSError):
