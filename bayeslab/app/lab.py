@@ -152,7 +152,8 @@ class Lab:
         """Where the two weights that are drawn stand in w: w₁ and w₂, unless two others have been chosen."""
         first = self.weight_numbers[0]
         i, j = self.settings.across - first, self.settings.up - first
-        return (i, j) if i != j and {i, j} <= set(range(self.size)) else (1 - first, 2 - first)
+        chosen = self.size > 2 and i != j and {i, j} <= set(range(self.size))
+        return (i, j) if chosen else (1 - first, 2 - first)
 
     @property
     def query(self) -> Floats:

@@ -25,7 +25,9 @@ class Relay:
     async def _join(self, reader, writer):
         with suppress(OSError):
             if self.server:
-                far_reader, far_writer = await asyncio.open_connection("127.0.0.1", urlsplit(self.server).port)
+                far_reader, far_writer = await asyncio.open_connection(
+                    "127.0.0.1", urlsplit(self.server).port
+                )
                 self._lines |= {writer, far_writer}
                 await asyncio.gather(self._copy(reader, far_writer), self._copy(far_reader, writer))
         writer.close()

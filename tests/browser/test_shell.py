@@ -57,7 +57,7 @@ def test_the_menu_closes_on_a_phone(visit):
     student = visit("", viewport={"width": 375, "height": 700}, has_touch=True, is_mobile=True)
     student.page.get_by_test_id("stExpandSidebarButton").tap()
     student.go_to("Laplace")
-    expect(student.page.get_by_test_id("stSidebar")).to_have_attribute("aria-expanded", "false")
+    expect(student.page.get_by_test_id("stSidebar")).to_have_attribute("data-collapsed", "true")
 
 
 def test_the_clicker_starts_the_lecture(visit):
@@ -115,5 +115,7 @@ def test_sliders_for_tuning_by_hand_show_no_value_until_they_are_in_use(visit):
     student = visit("mcmc")
     value = student.page.locator(".st-key-step_size").get_by_test_id("stSliderThumbValue")
     expect(value).to_be_hidden()
-    expect(student.open("mcmc?tuning=hand").page.locator(".st-key-step_size")).not_to_contain_text("not in use")
+    expect(student.open("mcmc?tuning=hand").page.locator(".st-key-step_size")).not_to_contain_text(
+        "not in use"
+    )
     expect(value).to_be_visible()

@@ -87,7 +87,9 @@ def _locate(page: Page, question: Question, key: str) -> None:
     else:
         board = _computed(page, question, drawing.asking)
     if board:
-        bridge.component("pointing")(key=key, data=board, on_guess_change=lambda: None)
+        bridge.component("pointing")(
+            key=key, data={"board": board.decode(), "guess": guess}, on_guess_change=lambda: None
+        )
     if answer:
         st.info(_truth(question, answer))
 

@@ -6,19 +6,14 @@ from typing import Any
 
 import streamlit as st
 
-from bayeslab.app import assets, embed
+from bayeslab.app import embed
 from bayeslab.app.boards import routes
 from bayeslab.app.controls import Number
 from bayeslab.app.links import left_out_of_link, write_link
 from bayeslab.app.page import Page, WayBack
 from bayeslab.app.settings import CONTROLS, defaults
-from bayeslab.app.shell import state, visitor, widgets
+from bayeslab.app.shell import bridge, state, visitor, widgets
 from bayeslab.errors import InputError
-
-
-@st.cache_resource(show_spinner=False)
-def _component(name: str) -> Callable[..., Any]:
-    return st.components.v2.component(f"bayeslab_{name}", js=assets.loader(name), isolate_styles=False)
 
 
 def _value(key: str, text: str | None) -> Any:
@@ -35,9 +30,7 @@ def _touched() -> None:
     except (AttributeError, KeyError, TypeError, ValueError):
         return
     implied = {other: value for key in changes for other, value in CONTROLS[key].implies.items()}
-    changes = implied | changes
-    only_markers = all(type(CONTROLS[key]) is Number for key in changes)  # They have no widget to update.
-    (state.update_board if only_markers else state.update)(**changes)
+    state.update_board(**implied | changes)
 
 
 def _header(live: Page | None) -> dict[str, Any]:
@@ -73,5 +66,5 @@ def board(draw: Callable[[Callable[[str], object]], bytes], live: Page | None = 
         return None
     status.empty()
     data = b'%b,"board":%b}' % (json.dumps(_header(live), separators=(",", ":")).encode()[:-1], drawn)
-    _component("streamlit")(key="board", data=data, on_touch_change=_touched)
+    bridge.component("streamlit")(key="board", data=data, on_touch_change=_touched)
     return drawn

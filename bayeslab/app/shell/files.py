@@ -3,27 +3,13 @@
 from collections.abc import Callable
 
 import streamlit as st
-from starlette.formparsers import MultiPartParser
-from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from bayeslab.app import lecture
+from bayeslab.app import lecture, streamlit_internals
 from bayeslab.app.scene import read_scene
 from bayeslab.app.shell import state, widgets
 from bayeslab.data.tables import limits
 from bayeslab.data.tables.cells import quote
 from bayeslab.errors import InputError
-
-# Starlette moves an upload past 1 MB to a temporary file. At 0 it never does; Streamlit still caps the size.
-MultiPartParser.spool_max_size = 0
-
-# The browser refuses a file that is too large, and Streamlit tells only a screen reader and a tooltip why.
-_SHOW_THE_CAUSE = """<style>
-[data-testid=stFileChip]:has([role=alert]) { flex-wrap: wrap; height: auto; max-width: none; }
-[data-testid=stFileChip] [role=alert] {
-  position: static; flex: 1 0 100%; height: auto; margin: 0; clip: auto; clip-path: none; white-space: normal;
-}
-</style>"""
 
 Receiver = Callable[[str, bytes], None]  # Takes a file's name and content, or raises InputError.
 
@@ -65,10 +51,7 @@ def uploader(place: str, label: str, receive: Receiver) -> None:
             return
         offer(place, receive, file.name, file.getvalue())
         st.session_state[f"files in {place}"] = count + 1
-        context = get_script_run_ctx()
-        if context and isinstance(context.uploaded_file_mgr, MemoryUploadedFileManager):
-            context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
+        streamlit_internals.free_upload(file.file_id)
 
-    st.html(_SHOW_THE_CAUSE)
     most = limits.MAX_BYTES // limits.MB
     st.file_uploader(label, key=key, on_change=dropped, max_upload_size=most, label_visibility="collapsed")

@@ -120,35 +120,22 @@ def _pick(
     change: Callable[[str], Choices | None],
     spell: Callable[[str], str] = str,
 ) -> None:
-    key = f"pick {label}"
-
-    def changed() -> None:
-        if st.session_state[key] in options and (new := change(st.session_state[key])):
+    def changed(chosen: str | None) -> None:
+        if chosen is not None and (new := change(chosen)):
             _choose(new)
 
-    widgets.hold(key, value)
-    unchosen = None if value is None else 0  # Only a box that starts empty can be emptied.
-    width: Any = (
-        340 if max(map(len, options), default=0) > 24 else "stretch"
-    )  # Room to tell long names apart.
-    st.selectbox(
-        label, options, unchosen, spell, key=key, on_change=changed, placeholder="Choose", width=width
-    )
+    at = options.index(value) if value in options else None
+    width: Any = 340 if max(map(len, options), default=0) > 24 else "stretch"  # To tell long names apart.
+    bound = widgets.bind(f"pick {label}", None if at is None else value, changed, tuple(options))
+    st.selectbox(label, options, at, spell, placeholder="Choose", width=width, **bound)
 
 
 def _switches(now: Choices) -> None:
     """The header row and the encoding, which few files need."""
     sheet, switches = now.upload.sheet, now.upload.switches
-    widgets.hold("header row", sheet.header_row if sheet else switches.get("header_row"))
-    st.number_input(
-        "Header row (0 for none)",
-        min_value=0,
-        value=None,
-        key="header row",
-        on_change=lambda: _read_again(now, header_row=st.session_state["header row"]),
-        placeholder="Find it",
-        width=200,
-    )
+    row = sheet.header_row if sheet else switches.get("header_row")
+    bound = widgets.bind("header row", row, lambda row: _read_again(now, header_row=row))
+    st.number_input("Header row (0 for none)", 0, value=row, placeholder="Find it", width=200, **bound)
     if not now.upload.sheets:
         used = sheet.encoding if sheet else switches.get("encoding")
         names = ({used: used.upper()} if used else {}) | _ENCODINGS
@@ -189,12 +176,8 @@ def _pickers(now: Choices) -> None:
         swap = partial(now.with_class, 1, zero)
         st.button("Swap classes", icon=":material/swap_horiz:", on_click=lambda: _choose(swap()))
     if now.has_non_numbers:
-        widgets.hold("drop rows", now.drop_non_numeric)
-        st.toggle(
-            "Drop the rows that are not numbers",
-            key="drop rows",
-            on_change=lambda: _choose(now.with_dropping(st.session_state["drop rows"])),
-        )
+        bound = widgets.bind("drop rows", now.drop_non_numeric, lambda on: _choose(now.with_dropping(on)))
+        st.toggle("Drop the rows that are not numbers", now.drop_non_numeric, **bound)
 
 
 def _summary(now: Choices | None, table: Table) -> str:

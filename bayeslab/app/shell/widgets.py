@@ -75,12 +75,6 @@ def all_show(s: Settings) -> bool:
     return all(each.shows(getattr(s, key)) or each.key not in st.session_state for key, each in controls)
 
 
-def hold(key: str, value: Any) -> None:
-    """Make a widget show this value. Setting it needlessly would pull a slider out of a visitor's hand."""
-    if st.session_state.get(key) != value:
-        st.session_state[key] = value
-
-
 def _set(key: str, given: Any) -> None:
     control = CONTROLS[key]
     try:

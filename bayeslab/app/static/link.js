@@ -1,6 +1,7 @@
-// The "Copy link" button.
+// The "Copy link" and "Copy embed" buttons.
 
-import { button } from "./dom.js";
+import { button, element } from "./dom.js";
+import { embedCode } from "./share.js";
 
 async function copy(text) {
   try {
@@ -17,13 +18,21 @@ async function copy(text) {
   }
 }
 
-export default function ({ parentElement }) {
-  if (parentElement.querySelector(".lab-copy")) return;
-  const control = button("Copy link", async () => {
-    if (await copy(location.href)) control.textContent = "Copied ✓";
-    else prompt("Copy this link:", location.href);
-    setTimeout(() => (control.textContent = "Copy link"), 1500);
+const NO_EMBED = "This view cannot be embedded: it is a study, or its data do not fit in a link.";
+
+/** `text` gives what to copy, or null if there is nothing. */
+function copier(label, text) {
+  const control = button(label, async () => {
+    if (!text()) return alert(NO_EMBED);
+    if (await copy(text())) control.textContent = "Copied ✓";
+    else prompt("Copy this:", text());
+    setTimeout(() => (control.textContent = label), 1500);
   });
   control.classList.add("lab-copy");
-  parentElement.append(control);
+  return control;
+}
+
+export default function ({ parentElement }) {
+  if (parentElement.querySelector(".lab-copy")) return;
+  parentElement.append(element("div", "lab-copiers", copier("Copy link", () => location.href), copier("Copy embed", embedCode)));
 }

@@ -25,9 +25,10 @@ new MutationObserver(() => {
   server?.setTriggerValue("woke", true);
 }).observe(app, { attributeFilter: ["data-test-connection-state"] });
 
-// On a phone the menu is in the sidebar, which covers the page that was chosen.
+// On a phone the menu is in the sidebar, which covers the chosen page. Streamlit closes it for some browsers only.
 addEventListener("click", ({ target }) => {
-  if (target.closest?.("[data-testid=stSidebarNavLink]")) document.querySelector("[data-testid=stSidebarCollapseButton] button")?.click();
+  const close = () => document.querySelector("[data-testid=stSidebarCollapseButton] button")?.click();
+  if (target.closest?.("[data-testid=stSidebarNavLink]")) setTimeout(close);
 });
 
 function keep({ data, setStateValue }) {
