@@ -15,6 +15,7 @@ from bayeslab.app.boards.turns import Turn
 from bayeslab.app.figures import palette
 from bayeslab.app.figures.data_space import SYMBOLS, DataSpace
 from bayeslab.app.figures.spec import Figure, axis, dots, figure, guide, line, marks, table
+from bayeslab.app.figures.weight_space import square_around
 from bayeslab.app.lab import Lab
 from bayeslab.app.page import count, show
 from bayeslab.app.polls import cards
@@ -29,7 +30,7 @@ from bayeslab.evaluation.scores import log_loss_each, log_loss_from_logits_each
 
 POINTS = 8
 SUREST = 0.99  # One wrong forecast of 0 or 1 would make the typical student's loss infinite.
-_CANDIDATES, _BINS = 200, 5
+_CANDIDATES, _BINS = 500, 5
 TYPICAL, AVERAGED, MAP, BAYES = "The typical student", "The class's average", "MAP", "Full Bayes"
 _COLOURS = {TYPICAL: palette.GREY, AVERAGED: CLASS, MAP: palette.METHODS["map"], BAYES: palette.INK}
 
@@ -45,12 +46,16 @@ def _candidates(lab: Lab, rng: np.random.Generator) -> Points:
     return Points(X[inside], y[inside])
 
 
-def _spread(p: Floats, rng: np.random.Generator) -> list[int]:
-    """From easy to hard to easy, in a random order. The labels have no say, so they remain a fair test."""
+def _spread(p: Floats, X: Floats, rng: np.random.Generator) -> list[int]:
+    """Points that stand apart, with forecasts in even steps. Labels have no say, so the test is fair."""
     chosen: list[int] = []
-    for target in np.linspace(0.05, 0.95, min(POINTS, len(p))):
-        chosen.append(next(int(i) for i in np.argsort(np.abs(p - target)) if i not in chosen))
-    return rng.permutation(chosen).tolist()
+    for target in rng.permutation(np.linspace(0.05, 0.95, min(POINTS, len(p)))):
+        misses = np.abs(p - target)
+        misses[chosen] = np.inf
+        near = np.flatnonzero(misses <= max(misses.min(), 0.05))
+        room = np.linalg.norm(X[near, None] - X[chosen], axis=2).min(axis=1, initial=np.inf)
+        chosen.append(int(near[room.argmax()]))
+    return chosen
 
 
 def make(at: drawing.Sitting, turn: Turn | None = None, seed: int | None = None) -> FinaleCard:
@@ -61,11 +66,13 @@ def make(at: drawing.Sitting, turn: Turn | None = None, seed: int | None = None)
         bayes = lab.tuned("exact" if lab.has_truth else "mcmc").predict_logits(X)
         mode = lab.tuned("map").predict_logits(X)
         chances = true_probability(data.recipe, X).tolist() if data.recipe else [None] * len(y)
+        chosen = _spread(expit(bayes), X / np.ptp(data.box, axis=1), rng)
         points = [
             FreshPoint(tuple(X[i].tolist()), int(y[i]), float(mode[i]), float(bayes[i]), chances[i])
-            for i in _spread(expit(bayes), rng)
+            for i in chosen
         ]
-        space = DataSpace(data.box, data.axes, data.classes, lab.features)
+        box = data.box if data.from_table else square_around(data.train.X, X[chosen])
+        space = DataSpace(box, data.axes, data.classes, lab.features)
         picture = space.figure("The training points", space.points(data.train), "The points of both classes.")
         return FinaleCard(
             ask=f"How likely is it that the new point ★ is “{data.classes[1]}” (●)?",
@@ -125,7 +132,9 @@ def _labels(card: FinaleCard, points: Sequence[Played]) -> Any:
         for number, point, said in points
     ]
     colours = [palette.CLASSES[each.point.label] for each in points]
-    sheet = table(f"Forecasts of “{card.classes[1]}”", ["Point", "Class", MAP, BAYES], rows, colours=colours)
+    sheet = table(
+        f"Forecasts of “{card.classes[1]}”", ["Point", "The class", MAP, BAYES], rows, colours=colours
+    )
     return board("labels", [{"data": faded, "layout": layout}, sheet])
 
 

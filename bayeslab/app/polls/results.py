@@ -67,8 +67,8 @@ def choices(card: ChooseCard, rounds: Sequence[Votes], revealed: bool) -> Outcom
     def verdict(phone: bytes) -> dict[str, Any]:
         if (mine := rounds[-1].get(phone)) is None:
             return {"bars": tally}
-        right = mine == card.right
-        return {"bars": tally, "good": right, "headline": "You were right" if right else "Not this time"}
+        headline = "You were right" if mine == card.right else "Not this time"
+        return {"bars": tally, "good": mine == card.right, "headline": headline, "words": notes[mine]}
 
     return Outcome([{"bars": tally}], verdict)
 
@@ -78,7 +78,7 @@ def _histogram(card: ForecastCard, shown: dict[str, Floats], revealed: bool) -> 
     shares = [np.histogram(np.minimum(p + 1e-9, 1), _EDGES)[0] / max(len(p), 1) for p in shown.values()]
     top, names = 1.12 * max(np.max(shares), 0.1), list(shown)
     traces: list[Trace] = [
-        bars(_EDGES[:-1] + 0.025, shares[-1], palette.tint(CLASS, 0.6), names[-1], width=0.046)
+        bars(_EDGES[:-1] + 0.025, shares[-1], palette.tint(CLASS, 0.45), names[-1], width=0.046)
     ]
     if len(names) > 1:
         traces.insert(0, area(*stepped(_EDGES, shares[0]), palette.GREY, names[0]))
@@ -127,14 +127,18 @@ def _place(point: Any) -> str:
 def places(card: LocateCard, rounds: Sequence[Votes], revealed: bool) -> Outcome:
     shown = {name: np.reshape(list(each.values()), (-1, 2)) for name, each in _compared(rounds).items()}
     *earlier, (name, last) = shown.items()
-    size = 13 if len(last) <= 40 else 9 if len(last) <= 200 else 6
+    size = 11 if len(last) <= 40 else 7 if len(last) <= 200 else 5
     cloud = [marks(points, palette.GREY, old, symbol="circle-open", size=size) for old, points in earlier]
     cloud.append(marks(last, CLASS, name, size=size, opacity=0.6))
+    base: Any = card.shown if revealed else card.picture
+    # The picture's own markers, such as the mode, stay on top of the cloud.
+    cloud += [trace for trace in base["data"] if trace.get("mode") == "markers"]
+    base = base | {"data": [trace for trace in base["data"] if trace.get("mode") != "markers"]}
     misses = np.hypot(*(last - card.truth).T)
     words = "Nobody answered."
     if len(last):
         middle = last.mean(axis=0)
-        cloud.append(marks(middle[None], CLASS, "Its average", symbol="diamond", size=22))
+        cloud.append(marks(middle[None], CLASS, "Its average", symbol="diamond", size=18))
         words = f"The class's average is at **{_place(middle)}**."
         if revealed:
             words += (
@@ -143,8 +147,8 @@ def places(card: LocateCard, rounds: Sequence[Votes], revealed: bool) -> Outcome
             )
     if revealed:
         cloud.append(marks(np.array([card.truth]), palette.INK, "The answer", symbol="cross", size=20))
-        words = f"The answer is **{_place(card.truth)}**. {words} {card.why}"
-    picture = layered(card.shown if revealed else card.picture, *cloud)
+        words = f"The answer is **{_place(card.truth)}**. {card.why}\n{words}"
+    picture = layered(base, *cloud)
 
     def verdict(phone: bytes) -> dict[str, Any]:
         if (mine := rounds[-1].get(phone)) is None:

@@ -1,6 +1,6 @@
 // What the presenter's screen and the phones share: talking to the server, and showing results.
 
-import { element } from "../dom.js";
+import { element, loadPlotly } from "../dom.js";
 
 export const letter = (i) => element("span", "poll-letter", String.fromCharCode(65 + i));
 export const counted = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
@@ -32,20 +32,19 @@ export async function request(path, { headers, body, signal = AbortSignal.timeou
   throw Object.assign(new Error(error), { status: reply.status });
 }
 
-const loading = {};
+const sheets = {};
 
-export function load(name) {
-  const url = new URL(`../${name}`, import.meta.url);
-  return (loading[name] ??= new Promise((onload, reject) => {
-    const onerror = () => (delete loading[name], reject(new Error("The picture could not be loaded.")));
-    const [tag, source] = name.endsWith(".css") ? ["link", { rel: "stylesheet", href: url }] : ["script", { src: url }];
-    document.head.append(Object.assign(document.createElement(tag), source, { onload, onerror }));
+export function loadSheet(name) {
+  return (sheets[name] ??= new Promise((onload, reject) => {
+    const onerror = () => (delete sheets[name], reject(new Error("A style sheet could not be loaded.")));
+    document.head.append(Object.assign(element("link"), { rel: "stylesheet", href: new URL(`../${name}`, import.meta.url), onload, onerror }));
   }));
 }
 
 /** Plotly and the renderer are fetched for the first picture, and not before. */
 export async function renderer() {
-  const [{ Board }, { Live }] = await Promise.all([import("../board.js"), import("../live.js"), load("board.css"), window.Plotly ?? load("plotly.min.js")]);
+  const parts = Promise.all([import("../board.js"), import("../live.js"), loadSheet("board.css"), loadPlotly()]);
+  const [{ Board }, { Live }] = await parts.catch(() => Promise.reject(new Error("The picture could not be loaded.")));
   return { Board, Live };
 }
 
@@ -70,7 +69,7 @@ export function choiceBars({ options, rounds, counts, right, notes }, mine) {
       return bar(each[i] / totals[r], words, r < counts.length - 1 ? "poll-earlier" : "");
     });
     const tags = [i === right && "✓ right", i === mine && "yours"].filter(Boolean).map((tag) => element("small", "", tag));
-    const words = element("div", "", element("h2", "", option, ...tags), ...paragraphs(notes?.[i]));
+    const words = element("div", "", element("h2", "", option, ...tags), element("p", "", notes?.[i] ?? ""));
     return element("li", i === right ? "poll-right" : notes ? "poll-wrong" : "", letter(i), words, element("div", "poll-bars", ...bars));
   });
   return element("ol", `poll-tally${rounds.length > 1 ? " poll-twice" : ""}`, ...rows);

@@ -2,7 +2,7 @@
 
 import { element } from "../dom.js";
 import { DARK } from "../palette.js";
-import { action, choiceBars, letter, namedBars, paragraphs, remembered, renderer, request } from "./parts.js";
+import { action, choiceBars, letter, namedBars, remembered, renderer, request } from "./parts.js";
 
 const { base, code } = document.body.dataset;
 const main = document.querySelector("main");
@@ -53,11 +53,10 @@ async function send(value) {
 }
 
 function choose() {
-  const labels = view.options.map((option, i) => {
+  return view.options.map((option, i) => {
     const radio = Object.assign(element("input"), { type: "radio", name: "option", checked: view.mine === i, onchange: () => send(i) });
     return element("label", "", radio, letter(i), element("span", "", option));
   });
-  return labels;
 }
 
 function forecast() {
@@ -83,7 +82,7 @@ async function draw(frame, shown) {
       const [{ Board, Live }, json] = await Promise.all([renderer(), call("picture").then((reply) => reply.json())]);
       if (shown !== view) return;
       frame.replaceChildren();
-      board = new Board(frame, { downloads: false, fill: true });
+      board = new Board(frame, { downloads: false });
       if (view.kind === "locate") {
         const [{ data, layout }] = json.panels;
         const [x, y] = view.mine ?? [null, null];
@@ -104,7 +103,7 @@ async function draw(frame, shown) {
 
 function results({ headline, good, words, bars, scale, ranking, sheet, why }, picture) {
   const swap = matchMedia("(prefers-color-scheme: dark)").matches ? DARK : {};
-  const top = element("div", "poll-verdict", element("h2", "", headline ?? "You did not answer this one"), ...paragraphs(words));
+  const top = element("div", "poll-verdict", element("h2", "", headline ?? "You did not answer this one"), element("p", "", words ?? ""));
   top.dataset.mood = { true: "good", false: "bad" }[good] ?? "";
   const row = (tag) => (cells) => element("tr", "", ...cells.map((text) => element(tag, "", text)));
   return [
@@ -113,7 +112,7 @@ function results({ headline, good, words, bars, scale, ranking, sheet, why }, pi
     bars && choiceBars(bars, view.mine),
     (scale ?? ranking) && namedBars(scale ?? ranking, swap),
     sheet && element("table", "", row("th")(sheet.head), ...sheet.rows.map(row("td"))),
-    ...paragraphs(why),
+    why && element("p", "", why),
     element("p", "poll-quiet", "Keep this page open. The next question will appear here."),
   ];
 }

@@ -1,7 +1,7 @@
 // "Ask the class", for the presenter: the buttons, the clicker, and what is on the stage when.
 
 import { element } from "../dom.js";
-import { action, counted, load, paragraphs, request } from "./parts.js";
+import { action, counted, loadSheet, paragraphs, request } from "./parts.js";
 import { Room } from "./room.js";
 import { Stage } from "./stage.js";
 
@@ -193,7 +193,7 @@ function start() {
 }
 
 export default async function ({ parentElement, data }) {
-  await load("polls/polls.css");
+  await loadSheet("polls/polls.css");
   if (!parentElement.isConnected) return;
   const first = !page;
   page = JSON.parse(new TextDecoder().decode(data));

@@ -48,7 +48,13 @@ export class Stage {
   picture(source) {
     const frame = element("div", "poll-picture");
     Promise.all([renderer(), source])
-      .then(([{ Board }, json]) => frame.isConnected && (this.board = new Board(frame, { fill: true, downloads: false })).show(json))
+      .then(([{ Board }, json]) => {
+        if (!frame.isConnected) return;
+        const [first, second] = json.panels;
+        frame.classList.toggle("poll-square", !second && Boolean(first.layout?.yaxis.scaleanchor));
+        for (const { marker } of first.data ?? []) if (marker?.size < 16) marker.size *= 1.35; // For the back row.
+        return (this.board = new Board(frame, { fill: true, downloads: false })).show(json);
+      })
       .catch((error) => (frame.textContent = error.message));
     return frame;
   }
