@@ -90,7 +90,7 @@ def _after(lab: Lab, space: WeightSpace, seen: int) -> tuple[Posterior, Floats]:
         q = run(part, "laplace").gaussian
         return q, space.rings(q)
     fit = run(part, "exact", resolution="quick")
-    density = marginal(part, fit.mean, fit.cov, lab.pair)
+    density = marginal(part, fit.posterior, lab.pair)
     return fit.posterior, joined(outlines(density))
 
 

@@ -67,7 +67,11 @@ def descent(lab: Lab) -> Shown:
     )
 
     lines = changing(draw.data.moving_boundaries(W[steps]), COLOUR, "boundary")
-    traces = [draw.data.moving_probability(W[steps]), lines, *draw.points()]
+    traces = [
+        draw.data.moving(lab.likelihood.probability(W[steps] @ draw.data.coarse.Phi.T)),
+        lines,
+        *draw.points(),
+    ]
     inputs = draw.data.figure(
         "Data space", traces, "The decision boundary and probability surface at each step."
     )
@@ -138,7 +142,12 @@ def runaway(lab: Lab) -> Shown:
     for title, weights, colour in (("Maximum likelihood", W, palette.INK), ("MAP", V, COLOUR)):
         lines = changing(draw.data.moving_boundaries(weights), colour)
         points = draw.data.points(Points(X[kept], y[kept]), named=False)
-        traces = [draw.data.moving_probability(weights), lines, *points, *removed]
+        traces = [
+            draw.data.moving(lab.likelihood.probability(weights @ draw.data.coarse.Phi.T)),
+            lines,
+            *points,
+            *removed,
+        ]
         panels.append(draw.data.figure(title, traces, f"The probability surface of {title} at each step."))
     made = (
         "These points are separable."

@@ -3,34 +3,78 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
+from bayeslab.app.analysis.densities import prior_density
 from bayeslab.app.analysis.predictions import smooth_histogram, thinned
+from bayeslab.app.dataset import Box, Dataset
 from bayeslab.app.figures import palette
-from bayeslab.app.figures.data_space import DataSpace
+from bayeslab.app.figures.data_space import SYMBOLS, DataSpace
 from bayeslab.app.figures.spec import Figure, Trace, area, axis, figure, line, marks, stepped
 from bayeslab.app.figures.weight_space import WeightSpace
 from bayeslab.app.lab import Lab
-from bayeslab.app.page import show
-from bayeslab.app.settings import CONTROLS
+from bayeslab.app.page import Result, show
+from bayeslab.app.settings import CONTROLS, Settings
 from bayeslab.arrays import Floats
-from bayeslab.posterior import Gaussian, Posterior
+from bayeslab.posterior import Gaussian, Particles, Posterior
+from bayeslab.result import Fit
 
 PARTICLES_IN_A_SURFACE = 500
 _EDGES = np.linspace(0, 1, 21)
+_REACHES = {"points": (4.0, 4.5, 6.0), "star": (4.5, 6.0)}
+Frame = Literal["points", "star", "wide"]
+Touch = dict[str, Any]  # What a click or a drag on a panel does.
 
 
-def placing(x_key: str, y_key: str, **rest: Any) -> dict[str, Any]:
-    """A click or a drag moves the panel's handle, and sets these two settings."""
-    limits = [[CONTROLS[key].low, CONTROLS[key].high] for key in (x_key, y_key)]  # type: ignore[attr-defined]
-    return {"place": [x_key, y_key], "limits": limits, **rest}
+def placing(x_key: str | None, y_key: str | None, **rest: Any) -> Touch:
+    """A drag moves a `handle`, and sets these settings to its place, less any `origin`. None pins an axis."""
+    ends = [[getattr(CONTROLS.get(key or ""), end, 0) for end in ("low", "high")] for key in (x_key, y_key)]
+    given = {name: np.asarray(value).tolist() for name, value in rest.items() if value is not None}
+    return {"handles": [{"place": [x_key, y_key], "limits": ends, **given}]}
 
 
-def handle(point: Floats, colour: str, name: str | None, symbol: str = "diamond", size: int = 15) -> Trace:
-    """The marker that `placing` moves."""
-    return marks(np.atleast_2d(point), colour, name, symbol=symbol, size=size, meta={"handle": True})
+def editing(data: Dataset, settings: Settings, key: str = "points") -> Touch:
+    """Training points can be added, moved and removed, unless they are a table's rows."""
+    if data.from_table:
+        return {}
+    X, y = data.train
+    text = CONTROLS[key].write(zip(*X.round(2).T.tolist(), y.astype(int).tolist(), strict=True))
+    looks = zip(data.classes, palette.CLASSES, SYMBOLS, strict=False)
+    classes = [{"name": name, "colour": colour, "symbol": symbol} for name, colour, symbol in looks]
+    state = {"key": key, "points": text, "edited": getattr(settings, key) is not None}
+    return {"points": state | {"classes": classes, "clear": {"dataset": "drawn"}}}
+
+
+def together(*touches: Touch) -> Touch:
+    handles = [each for touch in touches for each in touch.get("handles", ())]
+    return {key: handles if key == "handles" else value for touch in touches for key, value in touch.items()}
+
+
+def handle(
+    point: Floats, colour: str, name: str | None, symbol: str = "diamond", size: int = 15, index: int = 0
+) -> Trace:
+    """The marker that a panel's `placing` of this number moves."""
+    return marks(np.atleast_2d(point), colour, name, symbol=symbol, size=size, meta={"handle": index})
+
+
+def framing(data: Dataset, frame: Frame = "star", star: Floats | None = None) -> Box:
+    """The axes of data space. They come in a few fixed sizes, so that they do not creep as a slider moves."""
+    centre, half = np.mean(data.box, axis=1), np.ptp(data.box, axis=1) / 2
+    if frame != "wide" and data.from_table:
+        half = 0.8 * half
+    elif frame != "wide" and not data.scored_on_training:  # Points drawn by hand keep the whole canvas.
+        # The held-out points are the same for every N. Of hundreds of points, a stray one may be cut off.
+        sample, train = (np.abs(points.X).max(axis=1) for points in (data.validation, data.train))
+        needed = np.quantile(train, 1 if len(train) <= 200 else 0.995) if len(train) else 0
+        needed = max(needed, np.quantile(sample, 0.99))
+        half = next((np.full(2, reach) for reach in _REACHES[frame] if needed <= reach), half)
+    sizes = [np.ptp(data.box, axis=1) / 2 * 2.0**k for k in range(60)]
+    if star is not None and np.any(np.abs(star - centre) > half * 1.001):
+        half = next((size for size in sizes if np.all(np.abs(star - centre) <= size * 1.001)), sizes[-1])
+    (left, bottom), (right, top) = (centre - half).tolist(), (centre + half).tolist()
+    return (left, right), (bottom, top)
 
 
 def plus_minus(mean: float, variance: float) -> str:
@@ -38,16 +82,36 @@ def plus_minus(mean: float, variance: float) -> str:
 
 
 class Pictures:
-    def __init__(self, lab: Lab) -> None:
-        self.lab = lab
-        self.data = DataSpace(lab.data.box, lab.data.axes, lab.data.classes, lab.features)
-        self._moments: dict[int, tuple[Posterior, Floats]] = {}
+    def __init__(self, lab: Lab, frame: Frame = "star") -> None:
+        """Data space fits the "points", or the points and the "star", or is "wide" for far-away inputs."""
+        self.lab, self.frame = lab, frame
+
+    @cached_property
+    def data(self) -> DataSpace:
+        lab, data = self.lab, self.lab.data
+        box = lab.remember_for_data(self.frame, lambda: framing(data, self.frame))
+        if self.frame != "points" and np.any((lab.query.T - box).prod(axis=1) > 0):
+            box = framing(data, self.frame, lab.query[0])
+
+        def build() -> DataSpace:
+            space = DataSpace(box, data.axes, data.classes, lab.features)
+            assert space.Phi.size  # Now, so that the cache counts it.
+            return space
+
+        return lab.remember_for_data(box, build)
 
     @cached_property
     def weights(self) -> WeightSpace:
         lab = self.lab
         truth = lab.true_density(*lab.pair)
         return WeightSpace(lab.weight_names, lab.pair, truth, lab.label("exact"), lab.laplace.q, self.hold)
+
+    @cached_property
+    def prior(self) -> WeightSpace:
+        """Weight space, with the prior's contours in place of the posterior's."""
+        lab = self.lab
+        density = prior_density(lab.model.prior, lab.pair)
+        return WeightSpace(lab.weight_names, lab.pair, density, "Prior", lab.prior, self.hold)
 
     @cached_property
     def uncrowded(self) -> WeightSpace:
@@ -74,18 +138,34 @@ class Pictures:
 
     def moments(self, posterior: Posterior) -> Floats:
         """The mean and the variance of P(y = 1) at every node of data space."""
-        if id(posterior) not in self._moments:
-            values = self.lab.moments(thinned(posterior, PARTICLES_IN_A_SURFACE), self.data.Phi)
-            self._moments[id(posterior)] = posterior, values
-        return self._moments[id(posterior)][1]
+        lab, key = self.lab, (self.data.box, *(hash(part.tobytes()) for part in posterior))
+        return lab.remember(
+            key, lambda: lab.moments(thinned(posterior, PARTICLES_IN_A_SURFACE), self.data.Phi)
+        )
+
+    def results(self, *names: str, **how: Any) -> list[Result]:
+        """The self-tuned fits of these methods, as a view offers them for download."""
+        return [Result(self.lab.label(name), self.lab.tuned(name), **how) for name in names]
+
+    def result_of(self, name: str, W: Floats) -> list[Result]:
+        """Weights that no method found, such as those on the sliders, as a download. W has a row for each."""
+        if not len(self.lab.data.train.y):
+            return []
+        return [Result(name, Fit(name, self.lab.problem, Particles.equal(W), [], draws=W[None]))]
+
+    def star(self, named: bool = True) -> Trace:
+        return handle(self.lab.query, palette.INK, "x★: drag it", "star", 18) | {"showlegend": named}
+
+    @property
+    def star_touch(self) -> Touch:
+        return placing("query_x", "query_y", limits=self.data.box)
 
     def with_star(self, title: str, traces: Iterable[Trace], alt: str, named: bool = True) -> Figure:
         """Data space, with the training points and a query point that can be dragged."""
-        star = handle(self.lab.query, palette.INK, "x★: drag it", "star", 18) | {"showlegend": named}
         points = self.points(named)
         if len(self.lab.data.train.y) > 400:  # They would hide the surface.
             points = [trace | {"opacity": 0.4} for trace in points]
-        return self.data.figure(title, [*traces, *points, star], alt, touch=placing("query_x", "query_y"))
+        return self.data.figure(title, [*traces, *points, self.star(named)], alt, touch=self.star_touch)
 
     def surface(self, name: str, posterior: Posterior, named: bool = True) -> Figure:
         label, (mean, _) = self.lab.label(name), self.at_star(posterior)
@@ -119,7 +199,8 @@ class Pictures:
                 traces.append(line([mean, mean], [0, top], colour, words[-1]))
                 continue
             steps = stepped(_EDGES, masses[name])
-            traces.append(area(*steps, colour, words[-1], alpha=0.3 / len(posteriors), width=2))
+            style = {"width": 2, "dash": palette.DASHES.get(name, "solid")}
+            traces.append(area(*steps, colour, words[-1], 0.3 / len(posteriors), **style))
             traces.append(line([mean, mean], [0, top], colour, width=1.2, dash="dot"))
         x, y = axis("P(y★ = 1 | x★, w)", (-0.01, 1.01)), axis("mass", (0, top), tickformat=".0%", nticks=4)
         alt = f"The spread of the probability at the query point, as mean ± sd: {'; '.join(words)}."

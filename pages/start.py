@@ -1,7 +1,5 @@
 """The start page: one live picture of what the app does."""
 
-from typing import Any
-
 import numpy as np
 
 from bayeslab.app.figures import palette
@@ -9,29 +7,19 @@ from bayeslab.app.figures.spec import path
 from bayeslab.app.figures.weight_space import WeightSpace
 from bayeslab.app.lab import Lab
 from bayeslab.app.page import TRENDS, Answer, Page, Question, Shown, View, count, show, trend
-from bayeslab.app.settings import CONTROLS
 from bayeslab.app.takeaway.script import say, script, tuned_call
 from bayeslab.inference import exact
 from bayeslab.inference.laplace import laplace as laplace_fit
 from bayeslab.model import Model
 
 from . import notation
-from .pictures import Pictures
-
-
-def editing(lab: Lab) -> dict[str, Any] | None:
-    """What the browser needs to add, move and remove points, and to undo that. A table cannot be edited."""
-    if lab.data.from_table:
-        return None
-    X, y = lab.data.train
-    points = CONTROLS["points"].write(zip(*X.round(2).T.tolist(), y.astype(int).tolist(), strict=True))
-    return {"points": points, "edited": lab.settings.points is not None, "dataset": lab.settings.dataset}
+from .pictures import Pictures, editing
 
 
 def no_points(lab: Lab) -> Shown:
     draw = Pictures(lab)
     alt = "No points yet, so every input has probability one half."
-    inputs = draw.data.figure("Data space", draw.points(), alt, touch=editing(lab))
+    inputs = draw.data.figure("Data space", draw.points(), alt, touch=editing(lab.data, lab.settings))
     space = WeightSpace(lab.weight_names, lab.pair, None, "", lab.prior, draw.hold)
     rings = [space.gaussian(lab.prior, palette.GREY, "Prior: 50, 90, 99%")]
     weights = space.figure("Weight space", rings, "The prior: circles around zero.")
@@ -51,7 +39,9 @@ def live(lab: Lab) -> Shown:
     boundary = path(draw.data.boundary(laplace.mean), palette.METHODS["map"], "MAP boundary")
     points = count(len(lab.data.train.y), "point")
     alt = f"{points} in two classes, over the probability of class 1."
-    inputs = draw.data.figure("Data space", [shading, boundary, *draw.points()], alt, touch=editing(lab))
+    inputs = draw.data.figure(
+        "Data space", [shading, boundary, *draw.points()], alt, touch=editing(lab.data, lab.settings)
+    )
     space = draw.uncrowded
     traces = [
         *space.posterior(),

@@ -8,8 +8,9 @@ from typing import Any, TypeVar
 import numpy as np
 
 from bayeslab import predictive
+from bayeslab._fast.padding import Data
 from bayeslab.app import dataset
-from bayeslab.app.analysis.densities import Density, density_of_draws, marginal
+from bayeslab.app.analysis.densities import Density, density_of_draws, gliding_draws, marginal
 from bayeslab.app.boards.cache import Cache
 from bayeslab.app.settings import DATA_KEYS, METHODS, MODEL_KEYS, Settings
 from bayeslab.arrays import Floats
@@ -19,9 +20,10 @@ from bayeslab.features import Features
 from bayeslab.fitting import make_model, run
 from bayeslab.inference.exact import MOST_WEIGHTS
 from bayeslab.inference.laplace import Laplace, modes
-from bayeslab.likelihoods import Likelihood
+from bayeslab.likelihoods import LIKELIHOODS, Likelihood
 from bayeslab.model import Model, Problem
 from bayeslab.posterior import Gaussian, Posterior
+from bayeslab.priors import PRIORS
 from bayeslab.result import Fit
 
 T = TypeVar("T")
@@ -33,6 +35,14 @@ _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 def _as_key(option: Any) -> bytes:
     return b"".join(map(_as_key, option)) if isinstance(option, tuple) else np.asarray(option).tobytes()
+
+
+class WayBack(InputError):
+    """A view cannot be drawn for these settings. A button with this label makes these changes."""
+
+    def __init__(self, why: str, label: str, **changes: Any) -> None:
+        super().__init__(why)
+        self.label, self.changes = label, changes
 
 
 class Lab:
@@ -48,6 +58,13 @@ class Lab:
         """Cache what depends only on the data, the model and `name`."""
         return self.cache.get((name, self._key), compute)
 
+    def remember_for_data(self, name: Hashable, compute: Callable[[], T]) -> T:
+        """Cache what depends only on the data, their features and `name`, and so outlasts a new prior."""
+        s = self.settings
+        return self.cache.get(
+            (name, self._key[: len(DATA_KEYS)], s.features, s.intercept, s.standardise), compute
+        )
+
     @cached_property
     def data(self) -> dataset.Dataset:
         return self.cache.get(("data", self._key[: len(DATA_KEYS)]), lambda: dataset.load(self.settings))
@@ -55,8 +72,13 @@ class Lab:
     @cached_property
     def features(self) -> Features:
         s, X = self.settings, self.data.train.X
-        inputs = X if len(X) else np.transpose(self.data.box)
-        return Features.for_inputs(inputs, s.features, s.intercept, s.standardise and self.data.from_table)
+        inputs, standardise = (
+            X if len(X) else np.transpose(self.data.box),
+            s.standardise and self.data.from_table,
+        )
+        return self.remember_for_data(
+            "features", lambda: Features.for_inputs(inputs, s.features, s.intercept, standardise)
+        )
 
     @cached_property
     def model(self) -> Model:
@@ -76,7 +98,9 @@ class Lab:
     def problem(self) -> Problem:
         if not len(self.data.train.y):
             raise InputError("There are no points yet. Add some under “Draw points” on the Data page.")
-        return self.remember("problem", lambda: self.first(len(self.data.train.y)))
+        X, y = self.data.train
+        rows = self.remember_for_data("rows", lambda: Data.of(self.features(X), y))
+        return self.remember("problem", lambda: Problem(self.model, rows))
 
     def first(self, count: int) -> Problem:
         """The model, given the first few training points."""
@@ -96,6 +120,12 @@ class Lab:
         """The mean and the variance of P(y = 1) at each row of Φ."""
         return predictive.moments(posterior, Phi, self.likelihood)
 
+    def running(self, function: Callable[..., Any]) -> Callable[..., Any]:
+        """What runs in place of a method of `Prior` or `Likelihood` under the chosen model."""
+        owner = getattr(function, "__qualname__", "").partition(".")[0]
+        part = {"Prior": PRIORS[self.settings.prior], "Likelihood": LIKELIHOODS[self.settings.likelihood]}
+        return getattr(part[owner], function.__name__) if owner in part else function
+
     @property
     def notes(self) -> tuple[str, ...]:
         """What a visitor should know about these data, on every page."""
@@ -109,8 +139,8 @@ class Lab:
             notes.append(f"With {len(y)} points for {self.size} weights, what you see is mostly the prior.")
         if not self.has_truth:
             notes.append(
-                f"With {self.size} weights the posterior cannot be integrated exactly. The sidebar can run "
-                "a long NUTS reference in its place."
+                f"With {self.size} weights the posterior cannot be integrated exactly. “Run a long NUTS "
+                "reference” stands in for it."
             )
         elif self.size > MOST_WEIGHTS:
             notes.append(
@@ -186,10 +216,8 @@ class Lab:
 
     def require_truth(self) -> None:
         if not self.has_truth:
-            raise InputError(
-                f"With {self.size} weights there is no exact posterior. Turn on “Run a long NUTS reference” "
-                "in the sidebar, or choose linear features."
-            )
+            why = f"With {self.size} weights there is no exact posterior. A long NUTS reference can stand in."
+            raise WayBack(why, "Run a long NUTS reference", reference=True)
 
     def tuned(self, name: str) -> Fit:
         if name == "exact":
@@ -235,7 +263,16 @@ class Lab:
             return None
         if truth.draws is not None:
             return density_of_draws(truth.draws.reshape(-1, self.size)[:, weights])
-        return self.remember(weights, lambda: marginal(self.problem, truth.mean, truth.cov, weights))
+        return self.remember(weights, lambda: marginal(self.problem, truth.posterior, weights))
+
+    def true_draws(self, count: int) -> Floats:
+        """Independent draws from the true posterior. Those of the grid glide as a slider moves."""
+        truth, seed = self.tuned("exact"), self.settings.seed
+        if truth.draws is not None:
+            return truth.posterior.sample(count, seed)
+        return self.remember(
+            ("draws", count), lambda: gliding_draws(self.problem, truth.posterior, count, seed)
+        )
 
     def test_logits(self, name: str, split: str = "test") -> Floats:
         fit, points = self.tuned(name), getattr(self.data, split)

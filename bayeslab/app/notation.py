@@ -1,6 +1,9 @@
 """The lecture's symbols and their colours, as short LaTeX commands. The colours suit both themes."""
 
 import re
+from collections.abc import Sequence
+
+from bayeslab.app.settings import Settings
 
 _INPUT, _WEIGHT, _OUTPUT, _VARIATIONAL, _LATENT = "#5584c8", "#579a35", "#bd7f00", "#a855e6", "#d233d2"
 _SYMBOLS = {
@@ -17,6 +20,37 @@ _SYMBOLS = {
     "input": (_INPUT, None),  # These two colour the group that follows.
     "weight": (_WEIGHT, None),
 }
+
+_LINKS = {  # The curve from a score to a probability: its symbol, and what it is.
+    "logistic": (r"\sigma", r"\frac{1}{1 + \exp(-\f)}"),
+    "probit": (r"\Phi", r"\int_{-\infty}^{\f} \mathcal{N}(t \mid 0, 1)\, dt"),
+    "robust": ("h", r"0.05 + 0.9\, \sigma(\f)"),
+}
+_PRIORS = {  # Of the distance from the mean, #.
+    "double-exponential": r"\prod_i \frac{1}{\sqrt2\, \sigma} \exp\big(-\sqrt2\, |#| / \sigma\big)",
+    "student-t": r"\prod_i \frac{3\sqrt2}{8\sigma} \Big(1 + \frac{(#)^2}{2\sigma^2}\Big)^{-5/2}",
+}
+
+
+def _prior(s: Settings) -> str:
+    if s.prior == "normal":
+        mean = rf"{s.prior_mean:g} \cdot \boldsymbol{{1}}" if s.prior_mean else r"\boldsymbol{0}"
+        return rf"\mathcal{{N}}(\w \mid {mean}, \sigma^2 \boldsymbol{{I}})"
+    distance = r"\weight{w_i}" + (f" {-s.prior_mean:+g}" if s.prior_mean else "")
+    density = _PRIORS.get(s.prior, r"\prod_i p(#)")
+    return (density if s.prior_mean else density.replace("(#)^", "#^")).replace("#", distance)
+
+
+def following(formulas: Sequence[str], s: Settings) -> list[str]:
+    """Write in the chosen model: \\link is its curve, \\linkis defines that, and \\prior is its prior."""
+    symbol, meaning = _LINKS.get(s.likelihood, ("h", r"P(\y = 1 \mid \f)"))
+    words = {"link": symbol, "linkis": rf"{symbol}(\f) = {meaning}", "prior": _prior(s)}
+    if symbol == "h" and any(r"\link" in formula for formula in formulas):  # The lecture has no h.
+        formulas = [*formulas, r"\linkis"]
+    written = (
+        re.sub(r"\\([A-Za-z]+)", lambda found: words.get(found[1], found[0]), each) for each in formulas
+    )
+    return list(dict.fromkeys(written))
 
 
 def latex(formula: str) -> str:

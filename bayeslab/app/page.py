@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 from bayeslab.app.controls import Control
 from bayeslab.app.figures.spec import Figure
 from bayeslab.app.lab import Lab
+from bayeslab.app.lab import WayBack as WayBack
 from bayeslab.app.questions import Answer as Answer
 from bayeslab.app.questions import Question as Asked
 from bayeslab.app.settings import Settings
-from bayeslab.errors import InputError
 from bayeslab.result import Fit
 from bayeslab.study.series import Series
 
@@ -43,14 +43,6 @@ class Shown:
     results: Sequence[Result] = ()
     tables: Mapping[str, Callable[[], bytes]] = field(default_factory=dict)  # More CSV files, by label.
     script: Callable[[], str] | None = None  # A program that prints `numbers`.
-
-
-class WayBack(InputError):
-    """A view cannot be drawn for these settings. A button with this label makes these changes."""
-
-    def __init__(self, why: str, label: str, **changes: Any) -> None:
-        super().__init__(why)
-        self.label, self.changes = label, changes
 
 
 class Study(NamedTuple):

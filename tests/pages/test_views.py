@@ -60,7 +60,7 @@ def check(shown):
             assert axis["range"][0] < axis["range"][1]
         for trace in panel["data"]:
             if film := trace.get("meta", {}).get("film"):
-                assert len(film.get("windows") or film["weights"]) == len(shown.frames)
+                assert len(film.get("windows") or film["z"]) == len(shown.frames)
             if isinstance(trace.get("x"), dict):
                 assert length(trace["x"]) == length(trace["y"])
 

@@ -1,19 +1,28 @@
 """Marginal densities of one or two weights, on a grid that follows the posterior's shape."""
 
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 from scipy.ndimage import gaussian_filter
-from scipy.special import logsumexp
+from scipy.special import ndtr
 
 from bayeslab.arrays import Floats
 from bayeslab.model import Problem
-from bayeslab.posterior import Gaussian
+from bayeslab.posterior import Gaussian, Posterior, noise
+from bayeslab.priors import Prior
 
 SHARES = (0.5, 0.9, 0.99)  # The mass inside each contour.
 _REACH = 6.0  # In posterior sds.
 # Nodes along each weight that is kept and each that is summed out, by (weights, weights kept).
-_SIDES = {(1, 1): (63, 0), (2, 2): (45, 0), (3, 2): (33, 13), (2, 1): (63, 16), (3, 1): (41, 13)}
+_SIDES = {
+    (1, 1): (63, 0),
+    (2, 2): (45, 0),
+    (3, 2): (33, 13),
+    (2, 1): (63, 16),
+    (3, 1): (41, 13),
+    (3, 3): (23, 0),
+}
 
 
 class Density(NamedTuple):
@@ -34,32 +43,84 @@ class Density(NamedTuple):
         return np.interp(shares, above, ends[order])
 
 
-def _ticks(side: int, reach: float) -> tuple[Floats, Floats]:
-    """Nodes that lie closer together near zero, and the log length of their cells."""
+def _even_ticks(side: int, reach: float) -> tuple[Floats, Floats]:
+    """Nodes that lie closer together near zero, and the length of their cells."""
     t = 1.5 * np.linspace(-1, 1, side)
-    return reach * np.sinh(t) / np.sinh(1.5), np.log(reach * np.cosh(t) / np.sinh(1.5) * (t[1] - t[0]))
+    return reach * np.sinh(t) / np.sinh(1.5), reach * np.cosh(t) / np.sinh(1.5) * (t[1] - t[0])
 
 
-def marginal(problem: Problem, mean: Floats, cov: Floats, kept: tuple[int, ...]) -> Density:
-    """p(w_kept | y, X) ∝ ∫ p(y, w | X) dw_others.
+def _following_ticks(side: int, z: Floats, mass: Floats) -> tuple[Floats, Floats]:
+    """Nodes that crowd wherever these particles do: on every mode, and thinly far out along a heavy tail."""
+    u = np.arcsinh(z)
+    low, high = np.quantile(u, [2e-4, 1 - 2e-4], weights=mass, method="inverted_cdf")
+    counts, edges = np.histogram(u, 200, (low - 0.3, high + 0.3), weights=mass)
+    pull = np.append(0, np.cumsum(np.sqrt(gaussian_filter(counts, 4) + 2e-4)))
+    ticks = np.sinh(np.interp(np.linspace(0, pull[-1], side), pull, edges))
+    return ticks, np.gradient(ticks)
 
-    With the kept weights first, the covariance's triangular factor lets the others vary while they stay put.
-    """
+
+class _Grid(NamedTuple):
+    ticks: list[Floats]  # Along each axis of z, where w = μ + Lz.
+    cells: list[Floats]
+    frame: Gaussian
+    W: Floats
+    height: Floats  # p(y, w | X), as a share of its peak.
+
+
+def _grid(problem: Problem, posterior: Posterior, kept: tuple[int, ...]) -> _Grid:
+    """With the kept weights first, a triangular L lets the others vary while they stay put."""
     order = [*kept, *(i for i in range(problem.size) if i not in kept)]
     count, (fine, coarse) = len(kept), _SIDES[problem.size, len(kept)]
-    axes = [_ticks(fine, _REACH) if i < count else _ticks(coarse, 4.0) for i in range(problem.size)]
-    z = np.stack(np.meshgrid(*(ticks for ticks, _ in axes), indexing="ij"), axis=-1)
-    log_cells = np.meshgrid(*(log_length for _, log_length in axes), indexing="ij")
-    L = np.linalg.cholesky(cov[np.ix_(order, order)])
-    W = mean[order] + z @ L.T
-    log_joint = problem.log_joint_at(W.reshape(-1, problem.size)[:, np.argsort(order)]).reshape(z.shape[:-1])
+    frame = Gaussian(posterior.mean[order], np.linalg.cholesky(posterior.cov[np.ix_(order, order)]))
+    if problem.model.log_concave or isinstance(posterior, Gaussian):
+        axes = [
+            _even_ticks(fine, _REACH) if i < count else _even_ticks(coarse, 4.0) for i in range(len(order))
+        ]
+    else:
+        Z = np.linalg.inv(frame.L) @ (posterior.W[:, order] - frame.mean).T
+        sides = [round(1.4 * fine)] * count + [2 * coarse] * (len(order) - count)
+        axes = [_following_ticks(side, z, posterior.mass) for side, z in zip(sides, Z, strict=True)]
+    ticks, cells = map(list, zip(*axes, strict=True))
+    W = frame.mean + np.stack(np.meshgrid(*ticks, indexing="ij"), axis=-1) @ frame.L.T
+    log_joint = problem.log_joint_at(W.reshape(-1, problem.size)[:, np.argsort(order)]).reshape(W.shape[:-1])
+    return _Grid(ticks, cells, frame, W, np.exp(log_joint - log_joint.max()))
 
-    shape = (*[fine] * count, -1)  # The others, all along one last axis.
-    log_density = logsumexp((log_joint + sum(log_cells[count:])).reshape(shape), axis=-1)
-    log_cell = np.reshape(sum(log_cells[:count]), shape)[..., 0] + np.log(np.diag(L)[:count]).sum()
-    mass = np.exp(log_density + log_cell - np.max(log_density + log_cell))
-    log_density = log_density - np.max(log_density + log_cell) - np.log(mass.sum())
-    return Density(W.reshape(*shape, problem.size)[..., 0, :count].copy(), log_density, mass / mass.sum())
+
+def marginal(problem: Problem, posterior: Posterior, kept: tuple[int, ...]) -> Density:
+    """p(w_kept | y, X) ∝ ∫ p(y, w | X) dw_others. `posterior` only says where to look."""
+    (_, cells, frame, W, height), count = _grid(problem, posterior, kept), len(kept)
+    for lengths in reversed(cells[count:]):
+        height, W = height @ lengths, W[..., 0, :]
+    mass = height * reduce(np.multiply.outer, cells[:count]) * np.diag(frame.L)[:count].prod()
+    return Density(W[..., :count].copy(), np.log(height / mass.sum() + 1e-300), mass / mass.sum())
+
+
+def gliding_draws(problem: Problem, posterior: Posterior, count: int, seed: int) -> Floats:
+    """Independent draws from the true posterior, each weight from its inverse CDF given those before it.
+
+    One seed gives the same quantiles, so the draws glide as a slider moves. Picking particles would flicker.
+    """
+    ticks, cells, frame, _, height = _grid(problem, posterior, tuple(range(problem.size)))
+    mass, row, z = (height * reduce(np.multiply.outer, cells))[None], np.zeros(count, int), []
+    for nodes, u in zip(ticks, ndtr(noise(count, problem.size, seed)).T, strict=True):
+        each = mass.reshape(len(mass), len(nodes), -1).sum(axis=2)[row] + 1e-300
+        upto = np.cumsum(each, axis=1)
+        place = np.clip(1 - (upto - u[:, None] * upto[:, -1:]) / np.maximum(each, 1e-100), 0, 1).sum(axis=1)
+        z.append(np.interp(place - 0.5, np.arange(len(nodes)), nodes))
+        below = np.clip(place - 0.5, 0, len(nodes) - 2).astype(int)
+        part = np.clip(place - 0.5 - below, 0, 1)
+        mass = (mass[row, below].T * (1 - part) + mass[row, below + 1].T * part).T
+        row = np.arange(count)
+    return frame.mean + np.column_stack(z) @ frame.L.T
+
+
+def prior_density(prior: Prior, pair: tuple[int, int]) -> Density:
+    """The prior of two weights. Its nodes run along the axes through its mean, where any corners lie."""
+    two, (ticks, cells) = type(prior)(prior.mean[list(pair)], prior.sd[list(pair)]), _even_ticks(61, 9.0)
+    W = two.mean + two.sd * np.stack(np.meshgrid(ticks, ticks, indexing="ij"), axis=-1)
+    log_density = two.log_prob_at(W.reshape(-1, 2)).reshape(W.shape[:2])
+    mass = np.exp(log_density) * np.outer(cells, cells)
+    return Density(W, log_density, mass / mass.sum())
 
 
 def density_of_draws(W: Floats) -> Density:

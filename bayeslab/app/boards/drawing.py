@@ -93,7 +93,8 @@ def show(at: Sitting) -> Shown:
     """The view, with its own formulas and whatever is wrong with a truth that it drew on."""
     shown = at.view.draw(at.lab)
     unsaid = [words for words in at.lab.truth_warnings if words.partition(": ")[2] not in shown.warnings]
-    return replace(shown, warnings=[*shown.warnings, *unsaid], formula=[*shown.formula, *at.view.formula])
+    formula = notation.following([*shown.formula, *at.view.formula], at.lab.settings)
+    return replace(shown, warnings=[*shown.warnings, *unsaid], formula=formula)
 
 
 def serialise(name: str, shown: Shown, notes: tuple[str, ...] = ()) -> bytes:

@@ -1,21 +1,37 @@
 """Pictures over the inputs: points, boundaries, and surfaces such as P(y=1|x)."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from contourpy import contour_generator
+from scipy.special import logit
 
-from bayeslab.app.figures import palette
-from bayeslab.app.figures.spec import Figure, Range, Trace, axis, figure, joined, marks, pack, path, text
+from bayeslab.app.figures import palette, spec
+from bayeslab.app.figures.spec import (
+    Figure,
+    Range,
+    Trace,
+    axis,
+    figure,
+    joined,
+    marks,
+    pack,
+    pack_shades,
+    path,
+    text,
+)
 from bayeslab.arrays import Floats
 from bayeslab.data.generators import Points
+from bayeslab.data.tables.cells import shorten
 from bayeslab.features import Features
 
 SIDE = 55  # 55² nodes just fit in three of the engine's chunks.
-SYMBOLS = ("triangle-up", "circle")
+SYMBOLS = ("triangle-up", "circle", "square", "diamond", "triangle-down", "pentagon")
+OUTER = (0.1, 0.25, 0.75, 0.9)  # The thin contours of a probability.
+_LONGEST_NAME = 30  # Longer names of columns run into the next panel.
 
 
 def contour_lines(x: Floats, y: Floats, z: Floats, levels: Iterable[float]) -> Floats:
@@ -28,8 +44,9 @@ def heatmap(x: Floats, y: Floats, z: Floats, scale: list, span: Range, key: str)
     return {
         "type": "heatmap",
         **{"x0": float(x[0]), "dx": float(x[1] - x[0]), "y0": float(y[0]), "dy": float(y[1] - y[0])},
-        **{"z": pack(z.reshape(len(y), len(x))), "zmin": span[0], "zmax": span[1], "zsmooth": "fast"},
+        **{"z": pack_shades(z.reshape(len(y), len(x)), span), "zmin": span[0], "zmax": span[1]},
         **{"colorscale": scale, "colorbar": {"title": {"text": text(key)}}, "hoverinfo": "skip"},
+        "zsmooth": "fast",
     }
 
 
@@ -37,12 +54,18 @@ def heatmap(x: Floats, y: Floats, z: Floats, scale: list, span: Range, key: str)
 class DataSpace:
     box: tuple[Range, Range]
     axes: tuple[str, str]
-    classes: tuple[str, str]
+    classes: tuple[str, ...]
     features: Features
+    side: int = SIDE
+
+    @cached_property
+    def coarse(self) -> "DataSpace":
+        """The same picture on every second node, for the many frames of a film."""
+        return replace(self, side=self.side // 2 + 1)
 
     @cached_property
     def ticks(self) -> tuple[Floats, Floats]:
-        return np.linspace(*self.box[0], SIDE), np.linspace(*self.box[1], SIDE)
+        return np.linspace(*self.box[0], self.side), np.linspace(*self.box[1], self.side)
 
     @cached_property
     def X(self) -> Floats:
@@ -54,12 +77,12 @@ class DataSpace:
         return self.features(self.X)
 
     def contours(self, values: Floats, levels: Iterable[float]) -> Floats:
-        return contour_lines(*self.ticks, values.reshape(SIDE, SIDE), levels)
+        return contour_lines(*self.ticks, values.reshape(self.side, self.side), levels)
 
     @cached_property
     def corners(self) -> Floats:
         """φ at the four corners, which is all that it takes to draw a straight boundary."""
-        return self.Phi[[0, SIDE - 1, -SIDE, -1]]
+        return self.Phi[[0, self.side - 1, -self.side, -1]]
 
     def boundary(self, w: Floats) -> Floats:
         """The line wᵀφ(x) = 0, on which both classes are equally likely."""
@@ -88,12 +111,11 @@ class DataSpace:
 
     def points(self, points: Points, size: Any = None, named: bool = True) -> list[Trace]:
         """One trace for each class. They differ in shape as well as in colour."""
-        count, ones = len(points.y), points.y > 0.5
-        traces = []
-        for label, chosen in enumerate((~ones, ones)):
+        count, labels, traces = len(points.y), np.round(points.y), []  # A soft label of ½ goes to class 0.
+        for label, name in enumerate(self.classes):
+            chosen = labels == label
             usual = 9 if count <= 150 or chosen.sum() <= 30 else 7 if count <= 400 else 4
-            sizes = usual + (1 - label) if size is None else pack(size[chosen])
-            name = self.classes[label]
+            sizes = usual + (label == 0) if size is None else pack(size[chosen])
             style = {"symbol": SYMBOLS[label], "size": sizes, "meta": {"label": label}, "showlegend": named}
             traces.append(marks(points.X[chosen], palette.CLASSES[label], name, **style))
         return traces
@@ -106,24 +128,21 @@ class DataSpace:
         scale = [
             [at, palette.tint(palette.CLASSES[k], 0.4)] for at, k in ((0, 0), (0.5, 0), (0.5, 1), (1, 1))
         ]
-        reach = max(float(np.abs(f).max()), 1e-9)
-        shading = heatmap(*self.ticks, f / reach - 1e-9, scale, (-1, 1), "")
-        return {**shading, "zsmooth": "best", "showscale": False}
+        z = f.reshape(self.side, self.side) / max(float(np.abs(f).max()), 1e-9) - 1e-9
+        return {**self.shading(z, scale, (-1, 1), ""), "z": pack(z), "zsmooth": "best", "showscale": False}
 
-    def probability(self, p: Floats, colour: str, name: str | None = "P = 0.5") -> list[Trace]:
+    def probability(
+        self, p: Floats, colour: str, name: str | None = "P = 0.5", ghost: bool = True
+    ) -> list[Trace]:
         """P(y=1|x) in colour, with contours at 0.1, 0.25, 0.75 and 0.9, and a bold one at 0.5."""
-        logits = np.log(np.maximum(p, 1e-15)) - np.log(np.maximum(1 - p, 1e-15))  # Straighter between nodes.
-        return [
-            self.shading(p, palette.PROBABILITY, (0, 1), "P(y=1)"),
-            path(
-                self.contours(logits, np.log([1 / 9, 1 / 3, 3, 9])),
-                colour,
-                "0.1, ¼, ¾, 0.9",
-                width=1,
-                opacity=0.55,
-            ),
-            path(self.contours(logits, [0]), colour, name),
-        ]
+        outer = path(self.levels(p, OUTER), colour, "0.1, ¼, ¾, 0.9", width=1, opacity=0.55)
+        middle = path(self.levels(p, [0.5]), colour, name)
+        shading = self.shading(p, palette.PROBABILITY, (0, 1), "P(y=1)")
+        return [shading, outer, spec.ghost(middle) if ghost else middle]
+
+    def levels(self, p: Floats, levels: Sequence[float]) -> Floats:
+        """Contours of a probability. They are found in log odds, which run straighter between nodes."""
+        return self.contours(logit(np.clip(p, 1e-15, 1 - 1e-15)), logit(levels))
 
     def variance(self, variance: Floats, key: str = "sd = √variance") -> list[Trace]:
         """A variance of probabilities, coloured by its square root, which can reach 0.5."""
@@ -137,13 +156,17 @@ class DataSpace:
         )
         return [self.shading(sd, palette.SPREAD, (0, 0.5), key), lines]
 
-    def moving_probability(self, W: Floats) -> Trace:
-        """σ(Φw) for each frame's w. The browser does the product, which is far less to send."""
-        x, y, Phi = self.ticks[0][::2], self.ticks[1][::2], self.Phi.reshape(SIDE, SIDE, -1)[::2, ::2]
-        last = 0.5 + 0.5 * np.tanh(Phi @ W[-1] / 2)
-        film = {"phi": pack(Phi.ravel()), "weights": np.array(W).tolist()}
-        return {**heatmap(x, y, last, palette.PROBABILITY, (0, 1), "P(y=1)"), "meta": {"film": film}}
+    def moving(self, P: Floats) -> Trace:
+        """A film of P(y=1|x), with a row of P for each frame: on this picture's nodes, or on `coarse`'s."""
+        grid = self if P.shape[1] == len(self.X) else self.coarse
+        frames = [pack_shades(p.reshape(grid.side, grid.side), (0, 1)) for p in P]
+        return spec.with_meta(grid.shading(P[-1], palette.PROBABILITY, (0, 1), "P(y=1)"), film={"z": frames})
+
+    def axis(self, i: int) -> dict[str, Any]:
+        """An input's axis. Everyday sizes are written out: 20,000 and not 2e+4."""
+        everyday = 1e-3 < np.abs(self.box[i]).max() < 1e7
+        ticks: dict[str, Any] = {"exponentformat": "none", "separatethousands": True} if everyday else {}
+        return axis(shorten(self.axes[i], _LONGEST_NAME), self.box[i], showgrid=False, **ticks)
 
     def figure(self, title: str, traces: Iterable[Trace], alt: str, **meta: Any) -> Figure:
-        x, y = (axis(name, span, showgrid=False) for name, span in zip(self.axes, self.box, strict=True))
-        return figure(title, traces, x, y, alt, square=True, **meta)
+        return figure(title, traces, self.axis(0), self.axis(1), alt, square=True, **meta)

@@ -1,13 +1,14 @@
 """The parts that every figure is made of.
 
 Building plain dicts with packed arrays is several times quicker than `go.Figure`. What Plotly has no word for
-goes in `meta`, which it ignores and `ui/static` reads:
+goes in `meta`, which it ignores and `app/static` reads:
 
     layout.meta.alt     the text alternative
     layout.meta.hold    a name under which the browser keeps the axes still
     layout.meta.compact the legend shares the title's line
     layout.meta.touch   what a click or a drag does
-    trace.meta.film     which of the trace's points each frame of an animation shows
+    trace.meta.film     what each frame of an animation shows: a window of the trace's points, or a new z
+    trace.meta.ghost    a main curve, whose starting state lingers during a drag
 """
 
 import html
@@ -33,6 +34,14 @@ def pack(values: ArrayLike) -> dict[str, str]:
     kind = "f8" if abs(high) > 1e3 * (high - low) > 0 or abs(high) > 1e5 else "f4"
     packed = {"dtype": kind, "bdata": b64encode(array.astype(f"<{kind}").tobytes()).decode()}
     return packed | {"shape": ",".join(map(str, array.shape))} if array.ndim > 1 else packed
+
+
+def pack_shades(values: Floats, span: Range) -> dict[str, Any]:
+    """A heatmap's values as one byte each, from one end of its colour scale to the other."""
+    low, high = map(float, span)
+    shades = np.fmin(np.fmax((values - low) * (255 / (high - low or 1)) + 0.5, 0), 255).astype("u1")
+    shape = ",".join(map(str, shades.shape))
+    return {"dtype": "u1", "bdata": b64encode(shades.tobytes()).decode(), "shape": shape, "span": [low, high]}
 
 
 def text(words: str) -> str:
@@ -188,9 +197,18 @@ def small_multiples(figures: Sequence[Figure], titles: Iterable[str]) -> list[Fi
     return list(figures)
 
 
+def with_meta(trace: Trace, **meta: Any) -> Trace:
+    return {**trace, "meta": {**trace.get("meta", {}), **meta}}
+
+
+def ghost(trace: Trace) -> Trace:
+    """Mark a view's main curve. During a drag, its starting state stays faintly visible."""
+    return with_meta(trace, ghost=True)
+
+
 def growing(trace: Trace, ends: Iterable[int]) -> Trace:
     """Frame i shows the first `ends[i]` points."""
-    return {**trace, "meta": {"film": {"windows": [[0, int(end)] for end in ends]}}}
+    return with_meta(trace, film={"windows": [[0, int(end)] for end in ends]})
 
 
 def changing(

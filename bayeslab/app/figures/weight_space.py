@@ -9,8 +9,9 @@ import numpy as np
 from contourpy import contour_generator
 
 from bayeslab.app.analysis.densities import SHARES, Density, ellipse
-from bayeslab.app.figures import palette
+from bayeslab.app.figures import palette, spec
 from bayeslab.app.figures.spec import Figure, Range, Trace, around, axis, figure, joined, marks, patch, path
+from bayeslab.app.settings import METHODS
 from bayeslab.arrays import Floats
 from bayeslab.posterior import Gaussian
 
@@ -65,11 +66,23 @@ class WeightSpace:
             [part for share in self.shares for part in (ellipse(q, self.pair, share), gap)], -2
         )
 
-    def gaussian(self, q: Gaussian, colour: str, name: str | None, dash: str = "solid") -> Trace:
-        return path(self.rings(q), colour, name, width=2, dash=dash)
+    def gaussian(
+        self, q: Gaussian, colour: str, name: str | None, dash: str = "solid", ghost: bool = True
+    ) -> Trace:
+        rings = path(self.rings(q), colour, name, width=2, dash=dash)
+        return spec.ghost(rings) if ghost else rings
+
+    def method(self, name: str, q: Gaussian, ghost: bool = True) -> Trace:
+        """q in the colour, dash and label that this method has everywhere."""
+        return self.gaussian(
+            q, palette.METHODS[name], METHODS[name], palette.DASHES.get(name, "solid"), ghost
+        )
 
     def mode(self, w: Floats, name: str | None = "MAP") -> Trace:
         return marks(self.of(w), palette.METHODS["map"], name, symbol="x", size=12)
+
+    def mean(self, w: Floats) -> Trace:
+        return marks(self.of(w), palette.INK, "true mean", symbol="cross", size=12)
 
     def box(self, *also: Floats) -> tuple[Range, Range]:
         return square_around(*self.outlines[-1:], ellipse(self.laplace, self.pair, self.shares[-1]), *also)

@@ -8,7 +8,7 @@ from typing import Any
 import streamlit as st
 
 from bayeslab.app.page import Page, View
-from bayeslab.app.shell import asking, downloads
+from bayeslab.app.shell import asking, downloads, visitor
 from bayeslab.app.tour import Stop
 
 
@@ -27,9 +27,13 @@ def show(page: Page, view: View, stop: Stop | None) -> bool:
         for question in questions.values():
             asking.test(page, question)
 
+    def show_the_code() -> None:
+        running = map(visitor.sitting(page).lab.running, view.code)
+        st.code("\n\n".join(map(source, running)), "python")
+
     folds: tuple[tuple[Any, str, str, Callable[[], object]], ...] = (
         (questions, "Test yourself", "quiz", test_yourself),
-        (view.code, "Show the code", "code", lambda: st.code("\n\n".join(map(source, view.code)), "python")),
+        (view.code, "Show the code", "code", show_the_code),
         (True, "Download and save", "download", lambda: downloads.show(page)),
     )
     opened = False

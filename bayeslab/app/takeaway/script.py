@@ -1,7 +1,8 @@
 """A page's numbers as a short Python program. It uses the library's public names, and none of the user's."""
 
 import textwrap
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,20 @@ from bayeslab.app.dataset import HELD_OUT, shape_controls
 from bayeslab.app.lab import Lab
 
 _SUFFIXES = {"train": "", "validation": "_validation", "test": "_test"}
+_MODEL = "prior", "prior_mean", "prior_sd", "likelihood", "intercept", "features", "seed"
+_LOG_LINKS = {
+    "logistic": "special.log_expit",
+    "probit": "special.log_ndtr",
+    "robust": "lambda f: np.log(0.05 + 0.9 * special.expit(f))",
+}
+FEATURE_LINES = (  # For a script that fits some of the points, on the features that all of them fixed.
+    "phi = bl.fit(X, y, 'map', **model).features  # The feature map.",
+    "on_phi = model | dict(features='linear', intercept=False)",
+)
+_INSTALL = (
+    "This needs the bayeslab package. Run `pip install .` in the folder that holds BayesLab's README.",
+    "This script then runs from any folder.",
+)
 
 
 def arguments(options: Mapping[str, Any]) -> str:
@@ -56,15 +71,42 @@ def _data(lab: Lab, splits: Iterable[str]) -> list[str]:
     return lines
 
 
+def header(title: str) -> list[str]:
+    return [
+        f'"""BayesLab: {title}.',
+        "",
+        *_INSTALL,
+        '"""',
+        "",
+        "import numpy as np",
+        "",
+        "import bayeslab as bl",
+        "",
+    ]
+
+
 def script(lab: Lab, title: str, body: Iterable[str], held_out: tuple[str, ...] = ()) -> str:
     """The data, the model and x★, followed by `body`."""
-    model = {key: getattr(lab.settings, key) for key in ("prior_sd", "intercept", "features", "seed")}
-    for key, usual in {"prior": "normal", "prior_mean": 0.0, "likelihood": "logistic"}.items():
-        model |= {key: value} if (value := getattr(lab.settings, key)) != usual else {}
-    head = [f'"""BayesLab: {title}."""', "", "import numpy as np", "", "import bayeslab as bl", ""]
-    return "\n".join(
-        [*head, *_data(lab, ("train", *held_out)), f"model = dict({arguments(model)})", "", *body, ""]
-    )
+    model = f"model = dict({arguments({key: getattr(lab.settings, key) for key in _MODEL})})"
+    lines = [
+        *_data(lab, ("train", *held_out)),
+        textwrap.fill(model, 110, subsequent_indent="    ", break_on_hyphens=False),
+    ]
+    return "\n".join([*header(title), *lines, "", *body, ""])
+
+
+def program(lab: Lab, title: str, body: Iterable[str], held_out: tuple[str, ...] = ()) -> Callable[[], str]:
+    """`script`, to be written only if somebody asks for it."""
+    return partial(script, lab, title, tuple(body), held_out)
+
+
+def link_lines(lab: Lab) -> list[str]:
+    """Lines that define `log_h(f)`, the log of P(y = 1 | f) under the chosen likelihood."""
+    return [
+        "from scipy import special",
+        "",
+        f"log_h = {_LOG_LINKS[lab.settings.likelihood]}  # log P(y = 1 | f)",
+    ]
 
 
 def star_lines(label: str, fit: str = "fit") -> list[str]:

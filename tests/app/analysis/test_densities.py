@@ -45,7 +45,9 @@ def true_marginal(name, kept, points):
 def test_marginals_agree_with_direct_sums(name, kept):
     case, right = CASES[name], answer(name)["exact"]
     mean, cov = np.array(right["mean"]), np.array(right["cov"])
-    density = marginal(problem_of(case.design(case.X), case.y, case.prior_sd), mean, cov, kept)
+    density = marginal(
+        problem_of(case.design(case.X), case.y, case.prior_sd), Gaussian(mean, np.linalg.cholesky(cov)), kept
+    )
     nodes, step = density.nodes.reshape(-1, len(kept)), 2 if len(kept) == 1 else 5
     true = true_marginal(name, kept, nodes[::step])
     assert_allclose(np.exp(density.log_density).ravel()[::step], true, rtol=0, atol=0.02 * true.max())
@@ -54,7 +56,9 @@ def test_marginals_agree_with_direct_sums(name, kept):
 
 @pytest.mark.parametrize("share", SHARES)
 def test_with_no_data_a_contour_is_the_priors_circle(share):
-    density = marginal(problem_of(np.zeros((0, 2)), np.zeros(0), 3.0), np.zeros(2), 9 * np.eye(2), (0, 1))
+    density = marginal(
+        problem_of(np.zeros((0, 2)), np.zeros(0), 3.0), Gaussian(np.zeros(2), 3 * np.eye(2)), (0, 1)
+    )
     squared_radius = -2 * (density.levels((share,))[0] + np.log(2 * np.pi * 9))
     assert chi2.cdf(squared_radius, 2) == pytest.approx(share, abs=0.01)
 
