@@ -4,11 +4,37 @@ from pathlib import Path
 
 from bayeslab.app.lecture import Lecture
 
-from . import calibration, compare, data, evaluation, full_bayes, laplace, map, mcmc, model, start, vi
+from . import (
+    calibration,
+    classes,
+    compare,
+    data,
+    evaluation,
+    full_bayes,
+    laplace,
+    map,
+    mcmc,
+    model,
+    start,
+    vi,
+)
 
 PAGES = {
     module.PAGE.slug: module.PAGE
-    for module in (start, data, model, map, laplace, vi, mcmc, compare, evaluation, calibration, full_bayes)
+    for module in (
+        start,
+        data,
+        model,
+        map,
+        laplace,
+        vi,
+        mcmc,
+        compare,
+        evaluation,
+        calibration,
+        classes,
+        full_bayes,
+    )
 }
 TOURS = {"core": Path(__file__).with_name("core.toml"), "full": Path(__file__).with_name("tour.toml")}
 LECTURE = Lecture(PAGES, TOURS)

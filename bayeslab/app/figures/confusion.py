@@ -1,41 +1,34 @@
 """A confusion matrix as a picture."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from bayeslab.app.figures import palette
 from bayeslab.app.figures.spec import Figure, categories, figure, patch
-from bayeslab.evaluation.classification import ClassificationReport
+from bayeslab.arrays import Floats
+from bayeslab.data.tables.cells import shorten
 
 _CELL = 0.48 * np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]])
+_NAMES = (("TN ", "FP "), ("FN ", "TP "))
 
 
-def confusion_matrix(title: str, report: ClassificationReport, classes: tuple[str, str]) -> Figure:
-    """Right decisions are green and wrong ones red, deeper as they take more of their true class."""
-    cells = {
-        "TN": (0, 0, report.tn),
-        "FP": (1, 0, report.fp),
-        "FN": (0, 1, report.fn),
-        "TP": (1, 1, report.tp),
-    }
-    totals, traces = (report.tn + report.fp, report.fn + report.tp), []
-    for name, (said, truth, number) in cells.items():
+def confusion_matrix(title: str, counts: Floats, classes: Sequence[str]) -> Figure:
+    """`counts[true, predicted]`. Right is green and wrong is red, deeper with its share of the true class."""
+    size, traces, words = len(classes), [], []
+    cells = [(truth, said) for truth in range(size) for said in range(size)]
+    for truth, said in cells:
         colour = palette.PICK if said == truth else palette.METHODS["map"]
-        traces.append(
-            patch(_CELL + np.array([said, truth]), colour, alpha=0.06 + 0.5 * number / (totals[truth] or 1))
-        )
-        words = {"text": [f"{name} <b>{number:,.0f}</b>"], "textfont": {"size": 19, "color": palette.INK}}
-        traces.append(
-            {
-                "type": "scatter",
-                "mode": "text",
-                "x": [said],
-                "y": [truth],
-                "hoverinfo": "skip",
-                "showlegend": False,
-                **words,
-            }
-        )
-    names = [name if len(name) <= 14 else f"{name[:13]}…" for name in classes]
-    alt = ", ".join(f"{name} {number:,.0f}" for name, (_, _, number) in cells.items())
+        share = counts[truth, said] / (counts[truth].sum() or 1)
+        traces.append(patch(_CELL + np.array([said, truth]), colour, alpha=0.06 + 0.5 * share))
+        words.append(f"{_NAMES[truth][said] if size == 2 else ''}<b>{counts[truth, said]:,.0f}</b>")
+    truths, saids = np.transpose(cells).tolist()
+    font = {"size": 19 if size < 5 else 15, "color": palette.INK}
+    numbers = {"type": "scatter", "mode": "text", "x": saids, "y": truths, "text": words, "textfont": font}
+    traces.append(numbers | {"hoverinfo": "skip", "showlegend": False})
+    names = [shorten(name, 36 // size) for name in classes]
+    rows = "; ".join(
+        f"{name}: {', '.join(f'{n:,.0f}' for n in row)}" for name, row in zip(names, counts, strict=True)
+    )
     x, y = categories("predicted", names), categories("true", names) | {"tickangle": -90}
-    return figure(title, traces, x, y, f"A confusion matrix: {alt}.")
+    return figure(title, traces, x, y, f"A confusion matrix. By true class, {rows}.")

@@ -49,18 +49,19 @@ def _array(values: np.ndarray) -> str:
     return f"np.array({wrapped})"
 
 
-def _data(lab: Lab, splits: Iterable[str]) -> list[str]:
+def data_lines(lab: Lab, splits: Iterable[str], generator: tuple[str, dict] | None) -> list[str]:
+    """`generator` is the name and shape that `make_data` takes, if it can make these data."""
     s, lines = lab.settings, []
     for split in splits:
         names = f"X{_SUFFIXES[split]}", f"y{_SUFFIXES[split]}"
-        if lab.data.recipe is None or (split == "train" and s.points is not None):
+        if generator is None or (split == "train" and s.points is not None):
             lines += [
                 f"{name} = {_array(part)}" for name, part in zip(names, getattr(lab.data, split), strict=True)
             ]
         else:
-            shape = {key: getattr(s, key) for key in shape_controls(s.dataset)}
+            name, shape = generator
             options = {"n": s.n if split == "train" else HELD_OUT, "seed": s.seed, "split": split, **shape}
-            lines.append(f"{', '.join(names)} = bl.make_data({s.dataset!r}, {arguments(options)})")
+            lines.append(f"{', '.join(names)} = bl.make_data({name!r}, {arguments(options)})")
     lines.append(f"x_star = {_array(lab.query)}")
     if lab.data.from_table and s.standardise:
         inputs = ", ".join(["x_star", *(f"X{_SUFFIXES[split]}" for split in splits)])
@@ -87,9 +88,12 @@ def header(title: str) -> list[str]:
 
 def script(lab: Lab, title: str, body: Iterable[str], held_out: tuple[str, ...] = ()) -> str:
     """The data, the model and x★, followed by `body`."""
+    shape = {key: getattr(lab.settings, key) for key in shape_controls(lab.settings.dataset)}
     model = f"model = dict({arguments({key: getattr(lab.settings, key) for key in _MODEL})})"
     lines = [
-        *_data(lab, ("train", *held_out)),
+        *data_lines(
+            lab, ("train", *held_out), None if lab.data.recipe is None else (lab.settings.dataset, shape)
+        ),
         textwrap.fill(model, 110, subsequent_indent="    ", break_on_hyphens=False),
     ]
     return "\n".join([*header(title), *lines, "", *body, ""])

@@ -33,7 +33,7 @@ def as_text(name: str) -> str:
     return name if _NUMBER.fullmatch(name) else _FORMULA.sub(r"\1'", name)
 
 
-def table_csv(head: Sequence[str], rows: Iterable[Sequence[Any]]) -> bytes:
+def table_csv(names: Sequence[str], rows: Iterable[Sequence[Any]]) -> bytes:
     """Numbers are in full, and an undefined one is empty. Excel needs the byte-order mark to read UTF-8."""
 
     def cell(value: Any) -> Any:
@@ -43,12 +43,12 @@ def table_csv(head: Sequence[str], rows: Iterable[Sequence[Any]]) -> bytes:
 
     file = io.StringIO()
     writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerow(map(cell, head))
+    writer.writerow(map(cell, names))
     writer.writerows(map(cell, row) for row in rows)
     return codecs.BOM_UTF8 + file.getvalue().encode()
 
 
-def _head(lab: Lab, before: Sequence[str], after: Sequence[str]) -> list[str]:
+def head(lab: Lab, before: Sequence[str], after: Sequence[str]) -> list[str]:
     """The features' names among the documented ones, which keep theirs if they clash."""
     inputs = lab.data.axes if lab.data.from_table else ("x1", "x2")
     return [*before, *distinct([*before, *after, *inputs])[-2:], *after]
@@ -58,28 +58,34 @@ def data_csv(lab: Lab) -> bytes:
     """The points of each split, in the data's own units. `read_table` reads the file back."""
     data = lab.data
     rows = (
-        [*x, split, data.classes[int(y)] if y in (0, 1) else "", int(y) if y in (0, 1) else y]
+        [*x, split, *(("", y) if y % 1 else (data.classes[int(y)], int(y)))]
         for split in (SPLITS[:1] if data.scored_on_training else SPLITS)
         for x, y in zip(*(part.tolist() for part in getattr(data, split)), strict=True)
     )
-    return table_csv(_head(lab, [], ["split", "class", "y"]), rows)
+    return table_csv(head(lab, [], ["split", "class", "y"]), rows)
 
 
 def draws_csv(lab: Lab, shown: Sequence[Result]) -> bytes:
+    return draws_table(
+        [f"w{number}" for number in lab.weight_numbers], [each[:2] for each in shown], lab.settings.seed
+    )
+
+
+def draws_table(weights: Sequence[str], fits: Sequence[tuple[str, Fit]], seed: int) -> bytes:
     """A sampler's own chains, MAP's one point, or independent draws from any other fit."""
 
     def chains(fit: Fit) -> list[list[list[float]]]:
         if fit.draws is not None:
             return fit.draws.tolist()
-        return [fit.posterior.sample(1 if fit.method == "map" else DRAWS, lab.settings.seed).tolist()]
+        return [fit.posterior.sample(1 if fit.method == "map" else DRAWS, seed).tolist()]
 
     rows = (
-        [result.name, c, d, *w]
-        for result in shown
-        for c, chain in enumerate(chains(result.fit), 1)
+        [name, c, d, *w]
+        for name, fit in fits
+        for c, chain in enumerate(chains(fit), 1)
         for d, w in enumerate(chain, 1)
     )
-    return table_csv(["method", "chain", "draw", *(f"w{number}" for number in lab.weight_numbers)], rows)
+    return table_csv(["method", "chain", "draw", *weights], rows)
 
 
 def _forecasts(lab: Lab, shown: Sequence[Result]) -> Iterator[tuple[Result, float, np.ndarray]]:
@@ -97,7 +103,7 @@ def predictions_csv(lab: Lab, shown: Sequence[Result]) -> bytes:
         for result, temperature, logits in _forecasts(lab, shown)
         for row in np.column_stack([X, y, logits, expit(logits)]).tolist()
     )
-    return table_csv(_head(lab, ["method", "temperature"], ["y", "logit", "p", "predicted"]), rows)
+    return table_csv(head(lab, ["method", "temperature"], ["y", "logit", "p", "predicted"]), rows)
 
 
 def metrics_csv(lab: Lab, shown: Sequence[Result]) -> bytes:
@@ -109,8 +115,8 @@ def metrics_csv(lab: Lab, shown: Sequence[Result]) -> bytes:
         losses = scores.log_loss_from_logits(y, logits), scores.brier(y, p), ece(y, p, bins), bins
         warnings = " ".join([*fit.warnings, *lab.held_out_warnings])
         rows.append([name, temperature, *decisions, *losses, fit.log_evidence, fit.elbo, warnings])
-    head = ["method", "temperature", "threshold", *ClassificationReport._fields, "auc"]
-    return table_csv([*head, "log_loss", "brier", "ece", "bins", "log_evidence", "elbo", "warnings"], rows)
+    first = ["method", "temperature", "threshold", *ClassificationReport._fields, "auc"]
+    return table_csv([*first, "log_loss", "brier", "ece", "bins", "log_evidence", "elbo", "warnings"], rows)
 
 
 def offered(lab: Lab | None, shown: Shown) -> dict[str, Callable[[], bytes]]:

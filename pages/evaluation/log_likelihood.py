@@ -4,23 +4,47 @@ import numpy as np
 
 from bayeslab.app.figures import palette
 from bayeslab.app.figures.densities import histogram_curve
-from bayeslab.app.figures.spec import area, around, axis, dots, figure, guide, line, path, table
+from bayeslab.app.figures.spec import Figure, area, around, axis, dots, figure, guide, line, path, table
 from bayeslab.app.lab import Lab
 from bayeslab.app.page import Shown, View, show
+from bayeslab.app.takeaway.script import link_lines, program, say, tuned_call
 from bayeslab.evaluation.scores import log_mean_exp, naive_log_mean_exp
 
-_DRAWS = 400
+from ..asking import trend_question
+from ..notation import NO_WEIGHTS, always
+from ..pictures import Pictures
+
+_EVERY = 10  # Of MCMC's draws.
+_MOST_POINTS = 2000
 RIGHT, WRONG = palette.METHODS["laplace"], palette.METHODS["map"]
 
 
 def _logs(lab: Lab) -> np.ndarray:
     """log p(yᵢ | wₛ, xᵢ), with a row for each draw and a column for each test point."""
-    W = lab.tuned("mcmc").posterior.sample(_DRAWS, lab.settings.seed)
-    return lab.likelihood.pointwise(W @ lab.features(lab.data.test.X).T, lab.data.test.y)
+
+    def compute() -> np.ndarray:
+        W, (X, y) = lab.tuned("mcmc").posterior.W[::_EVERY], lab.data.test  # type: ignore[union-attr]
+        return lab.likelihood.pointwise(W @ lab.features(X[:_MOST_POINTS]).T, y[:_MOST_POINTS])
+
+    return lab.remember("pointwise", compute)
 
 
-def _warnings(lab: Lab) -> list[str]:
-    return lab.tuned("mcmc").warnings + lab.held_out_warnings
+def _shown(lab: Lab, panels: list[Figure], caption: str, numbers: dict, lines: list[str]) -> Shown:
+    start = [
+        *link_lines(lab),
+        f"fit = {tuned_call(lab, 'mcmc')}",
+        f"W = fit.draws.reshape(-1, len(fit.mean))[::{_EVERY}]",
+        f"f, labels = W @ fit.features(X_test[:{_MOST_POINTS}]).T, y_test[:{_MOST_POINTS}]",
+        "logs = labels * log_h(f) + (1 - labels) * log_h(-f)  # A row for each draw.",
+    ]
+    return Shown(
+        panels,
+        caption,
+        numbers=numbers,
+        warnings=lab.tuned("mcmc").warnings + lab.held_out_warnings,
+        results=Pictures(lab).results("mcmc"),
+        script=program(lab, "the test log-likelihood", start + lines, ("test",)),
+    )
 
 
 def underflow(lab: Lab) -> Shown:
@@ -62,8 +86,18 @@ def underflow(lab: Lab) -> Shown:
         f"A product of many probabilities rounds to 0, and its log is −∞. Here that happens {when}. Taking "
         f"out the largest term first avoids it. The {size:,} test points are repeated as needed."
     )
-    return Shown(
-        [curve, figures], caption, numbers={"naive": naive, "stable": stable}, warnings=_warnings(lab)
+    lines = [
+        "running, size = np.cumsum(np.pad(logs, ((0, 0), (1, 0))), axis=1), logs.shape[1]",
+        f"M = np.array({sizes[picks].tolist()})",
+        "joint = M // size * running[:, -1:] + running[:, M % size]",
+        say("log-sum-exp", "special.logsumexp(joint, axis=0) - np.log(len(W))"),
+    ]
+    return _shown(
+        lab,
+        [curve, figures],
+        caption,
+        {"naive": naive, "stable": stable, "log-sum-exp": stable[picks]},
+        lines,
     )
 
 
@@ -75,7 +109,7 @@ def averaging(lab: Lab) -> Shown:
     x, height, *_ = histogram_curve(per_draw, span, "", None, 30)
     top = 1.1 * height.max()
     traces = [
-        area(x, height, palette.GREY, f"{_DRAWS} single draws", width=1),
+        area(x, height, palette.GREY, f"{len(logs)} single draws", width=1),
         line([wrong] * 2, [0, top], WRONG, f"mean of the logs {show(wrong, 3)}", dash="dash"),
         line([right] * 2, [0, top], RIGHT, f"log of the mean {show(right, 3)}"),
     ]
@@ -108,12 +142,27 @@ def averaging(lab: Lab) -> Shown:
         f"**{show(wrong, 3)}**, the score of a typical single draw. By Jensen's inequality it is never "
         "higher, and it is furthest off where the draws disagree."
     )
-    return Shown(
-        [draws, points],
-        caption,
-        numbers={"log of the mean": right, "mean of the logs": wrong},
-        warnings=_warnings(lab),
-    )
+    lines = [
+        say("log of the mean", "np.mean(special.logsumexp(logs, axis=0) - np.log(len(W)))"),
+        say("mean of the logs", "logs.mean()"),
+    ]
+    return _shown(lab, [draws, points], caption, {"log of the mean": right, "mean of the logs": wrong}, lines)
+
+
+_WIDER_GAP = trend_question(
+    "gap-with-narrow-prior",
+    "Divide the prior sd by ten, so that the draws lie closer together. What happens to the gap between "
+    "the two lines?",
+    lambda lab: [
+        float(log_mean_exp(logs, axis=0).mean() - logs.mean())
+        for logs in (_logs(lab), _logs(lab.but(prior_sd=lab.settings.prior_sd / 10)))
+    ],
+    "The gap measures how much the draws disagree, not how well they predict.",
+    falls="That needs the prior, and not the data, to be what holds the draws together.",
+    same="The order of log and mean matters only as far as the draws differ.",
+    rises="A worse model lowers both lines. It need not part them.",
+    write=lambda gap: show(gap, 4),
+)
 
 
 _TRICK = r"\log \frac{1}{S} \sum_s e^{\ell_s} = m + \log \sum_s e^{\ell_s - m} - \log S", r"m = \max_s \ell_s"
@@ -128,6 +177,8 @@ VIEWS = (
         averaging,
         formula=(_JENSEN,),
         code=(log_mean_exp,),
+        questions=(_WIDER_GAP,),
+        off=always(NO_WEIGHTS),
     ),
     View(
         "underflow",
@@ -135,5 +186,6 @@ VIEWS = (
         underflow,
         formula=_TRICK,
         code=(naive_log_mean_exp, log_mean_exp),
+        off=always(NO_WEIGHTS),
     ),
 )

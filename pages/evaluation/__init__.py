@@ -1,0 +1,145 @@
+"""The Evaluation page: scoring decisions and probabilities on the test points."""
+
+from scipy.special import expit
+
+from bayeslab.app.controls import Control, Ladder, Slider, Switch
+from bayeslab.app.lab import Lab
+from bayeslab.app.page import Page, View, show
+from bayeslab.app.questions import Answer, Choose
+from bayeslab.evaluation import classification
+from bayeslab.evaluation.classification import classification_report, cost_curve, cost_threshold
+
+from ..asking import bare_points, trend_question
+from ..notation import NO_WEIGHTS, always
+from . import log_likelihood
+from .decisions import Scored, all_scores, costs, curves, fraud, not_on_fraud, on_fraud
+
+CONTROLS: dict[str, Control] = {
+    "threshold": Slider("Threshold", 0.0, 1.0, 0.01, default=0.5),
+    "miss_cost": Ladder("Cost of a missed 1, in false alarms", 0.01, 100.0, default=5.0),
+    "all_methods": Switch("Compare all methods", default=False, cost=1),
+}
+
+
+def _at_thresholds(lab: Lab, what: str) -> list[float]:
+    return [getattr(Scored(lab, lab.settings.method, threshold).report, what) for threshold in (0.5, 0.1)]
+
+
+def _always_honest(lab: Lab) -> Answer:
+    own = Scored(lab, lab.settings.method, 0.5)
+    accuracy = 1 - own.y.mean()
+    why = (
+        f"It is right on {accuracy:.1%} of the test points, and {own.label} on {own.report.accuracy:.1%}. "
+        "Accuracy mostly counts the common class."
+    )
+    return Answer(int(accuracy > 0.25) + int(accuracy > 0.75), why)
+
+
+_RECALL = trend_question(
+    "lower-threshold",
+    "Lower the threshold from 0.5 to 0.1. What happens to recall?",
+    lambda lab: _at_thresholds(lab, "tp"),
+    "Those are the points of class 1 that are found. More points are called 1, rightly or not.",
+    falls="That is what usually happens to precision. Recall never counts false alarms.",
+    same="The forecasts stay the same, but recall scores the decisions.",
+    rises="It can only if some point of class 1 has a forecast between the two thresholds.",
+    write=lambda found: show(found, 0),
+    tolerance=0,
+)
+_AREA = trend_question(
+    "temperature-and-auc",
+    "Halve every logit, so that all forecasts move towards 0.5. What happens to the area under the ROC "
+    "curve?",
+    lambda lab: [
+        classification.roc_curve(lab.data.test.y, expit(lab.test_logits(lab.settings.method) / T)).auc
+        for T in (1, 2)
+    ],
+    "The curve depends only on the order of the forecasts.",
+    falls="Less confident is not less able to rank: the order of the points has not changed.",
+    same="",
+    rises="Better calibrated is not better ranked: the order of the points has not changed.",
+)
+_HONEST = Choose(
+    "always-honest",
+    "A classifier calls every transaction honest. About how accurate is it?",
+    {
+        "Near 0%": "That is its recall. Accuracy also counts every honest transaction that it gets right.",
+        "Near 50%": "That needs classes of equal size.",
+        "Near 100%": "That needs fraud to be rare.",
+    },
+    _always_honest,
+    lambda lab: bare_points(lab, "points"),
+)
+_DEARER = trend_question(
+    "dearer-miss",
+    "A miss becomes four times as dear. What happens to the best threshold?",
+    lambda lab: [cost_threshold(1, by * lab.settings.miss_cost) for by in (1, 4)],
+    "A smaller chance of class 1 is now worth an alarm.",
+    falls="",
+    same="The costs change no probability, but they do change what to do about one.",
+    rises="A higher threshold says 1 less often, and so misses more.",
+    write=lambda threshold: show(threshold, 3),
+    tolerance=0,
+)
+
+_RATIOS = (
+    r"\text{Precision} = \frac{\text{TP}}{\text{TP} + \text{FP}}",
+    r"\text{Recall} = \frac{\text{TP}}{\text{TP} + \text{FN}}",
+    r"\text{F1} = \frac{2\,\text{TP}}{2\,\text{TP} + \text{FP} + \text{FN}}",
+)
+_DECIDE = r"\widehat{\y} = \mathbb{I}\big(P(\y = 1 \mid \x) > t\big)"
+_ERRATUM = (
+    "The slide gives “always 0” precision 0 and recall 1. Its precision is 0/0 and its recall is 0; the 1 is "
+    "its specificity."
+)
+_OFF, _ONE_OR_ALL = always(NO_WEIGHTS), ("method", "threshold", "all_methods")
+PAGE = Page(
+    "evaluation",
+    "Evaluation",
+    (
+        View(
+            "scores",
+            "Scores",
+            all_scores,
+            _ONE_OR_ALL,
+            formula=_RATIOS,
+            code=(classification_report,),
+            questions=(_RECALL,),
+            off=_OFF,
+        ),
+        View(
+            "curves",
+            "ROC",
+            curves,
+            _ONE_OR_ALL,
+            formula=(_DECIDE, *_RATIOS[:2]),
+            code=(classification.roc_curve, classification.precision_recall_curve),
+            questions=(_AREA,),
+            off=_OFF,
+        ),
+        View(
+            "fraud",
+            "Fraud",
+            fraud,
+            ("method", "threshold"),
+            formula=_RATIOS,
+            erratum=_ERRATUM,
+            code=(classification_report,),
+            questions=(_HONEST,),
+            pinned=on_fraud,
+            off=lambda s: NO_WEIGHTS | not_on_fraud(s),
+        ),
+        View(
+            "costs",
+            "Costs",
+            costs,
+            ("method", "miss_cost"),
+            formula=(_DECIDE,),
+            code=(cost_threshold, cost_curve),
+            questions=(_DEARER,),
+            off=_OFF,
+        ),
+        *log_likelihood.VIEWS,
+    ),
+    controls=CONTROLS,
+)

@@ -1,0 +1,119 @@
+"""The Evaluation, Calibration and Classes pages, against scikit-learn and against their own downloads."""
+
+import json
+from urllib.parse import parse_qsl
+
+import numpy as np
+import pytest
+from scipy.special import softmax
+from sklearn import metrics
+from sklearn.linear_model import LogisticRegression
+
+import bayeslab as bl
+from bayeslab.app.boards import drawing
+from bayeslab.app.links import read_link
+from bayeslab.app.takeaway import tables
+from pages import PAGES
+from tests.app.test_exports import numbers, rows_of
+
+pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
+
+
+def sitting(link, **changes):
+    page, _, query = link.partition("?")
+    settings, problems = read_link(dict(parse_qsl(query, keep_blank_values=True)))
+    assert not problems
+    return drawing.sitting(PAGES[page], settings.but(**changes))
+
+
+def printed_by(shown):
+    printed = {}
+    exec(shown.script(), {"print": lambda name, value: printed.update({name[:-1]: value})})
+    return printed
+
+
+def downloaded(at, label):
+    return rows_of(tables.offered(at.lab if at.page.uses_shared_data else None, drawing.show(at))[label]())
+
+
+def test_the_fraud_view_takes_its_own_data_into_every_download():
+    at = sitting("evaluation?view=fraud&threshold=0.1&dataset=moons&features=cubic")
+    shown, (scores,) = drawing.show(at), downloaded(at, "Metrics")
+    assert (float(scores["tp"]), float(scores["fn"])) == (6, 4)
+    assert "6 of 10" in shown.caption
+    assert printed_by(shown)["map recall"] == 0.6
+    assert {"dataset", "n", "features"} <= set(at.view.off(read_link({})[0]))
+
+
+def test_costs_are_downloaded_at_the_threshold_that_is_drawn():
+    at = sitting("evaluation?dataset=fraud&view=costs")
+    assert float(downloaded(at, "Metrics")[0]["threshold"]) == pytest.approx(1 / 6)
+
+
+@pytest.mark.parametrize("dataset", ["overlap", "circles"])
+def test_there_is_one_best_temperature(dataset):
+    scaled, curves = (
+        drawing.show(sitting(f"calibration?dataset={dataset}&view={view}"))
+        for view in ("temperature", "curves")
+    )
+    assert scaled.numbers["T"] == curves.numbers["ECE"]
+    assert ("end of the range" in " ".join(curves.warnings)) == (dataset == "circles")
+    assert "log loss" in printed_by(scaled)
+
+
+def test_softmaxs_mode_and_its_scores_are_scikit_learns():
+    at = sitting("classes?view=confusion&class_method=map&prior_sd=2")
+    (X, y), (X_test, y_test) = (
+        bl.make_data("three-blobs", n, 1, split, separation=1.2)
+        for n, split in ((30, "train"), (1000, "test"))
+    )
+    peer = LogisticRegression(C=4, fit_intercept=False, tol=1e-10, max_iter=10_000).fit(
+        np.insert(X, 0, 1, axis=1), y
+    )
+    p, found = peer.predict_proba(np.insert(X_test, 0, 1, axis=1)), drawing.show(at).numbers
+    assert np.array_equal(found["counts"], metrics.confusion_matrix(y_test, p.argmax(axis=1)))
+    assert found["map log loss"] == pytest.approx(metrics.log_loss(y_test, p), abs=1e-5)
+    assert numbers(downloaded(at, "Test predictions")[:1000], "p0", "p1", "p2") == pytest.approx(p, abs=1e-4)
+    assert {row["class"] for row in downloaded(at, "Data")} == {"class 0", "class 1", "class 2"}
+    W = numbers(
+        [row for row in downloaded(at, "Posterior draws") if row["method"] == "MAP"],
+        *(f"w{i} of class {k}" for k in range(3) for i in range(3)),
+    )
+    assert softmax(np.insert(X_test, 0, 1, axis=1) @ W.reshape(3, 3).T, axis=1) == pytest.approx(p, abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    "query", ["", "dataset=penguins&class_method=laplace&prior_mean=1&temperature=2&seed=3"]
+)
+@pytest.mark.parametrize("view", PAGES["classes"].views, ids=lambda view: view.slug)
+def test_a_classes_script_prints_its_views_numbers(view, query):
+    at = sitting(f"classes?view={view.slug}&{query}")
+    shown = drawing.show(at)
+    assert not shown.warnings
+    assert json.loads(drawing.board(at))["panels"]
+    assert (printed := printed_by(shown))
+    for name, value in printed.items():
+        np.testing.assert_allclose(value, shown.numbers[name], rtol=1e-6, atol=1e-9, err_msg=name)
+
+
+def test_far_from_the_points_the_average_doubts_more_than_map():
+    at = sitting("classes?view=doubt")
+    found = drawing.show(at).numbers
+    assert found["vi-full bits at x*"] > 1.5 * found["map bits at x*"]
+    assert drawing.answer(at, at.view.questions[0]).right == 0
+
+
+def test_classes_share_no_fit_with_the_two_class_pages():
+    drawing.show(sitting("evaluation?intercept=true&separation=1.2"))
+    assert len(drawing.show(sitting("classes")).numbers["map P at x*"]) == 3
+
+
+def test_an_upload_keeps_its_six_classes_and_an_empty_canvas_invites_points():
+    rows = "".join(f"{i % 6 + i / 100},{i % 4},kind {'abcdef'[i % 6]}\n" for i in range(120))
+    table = bl.read_table(f"a,b,label\n{rows}".encode())
+    shown = drawing.show(sitting("classes?dataset=upload&class_method=laplace", table=table))
+    assert shown.numbers["laplace P at x*"].sum() == pytest.approx(1)
+    assert len(shown.numbers["map P at x*"]) == 6
+    assert "Click" in drawing.show(sitting("classes?class_data=drawn")).caption
+    with pytest.raises(bl.InputError, match="no points yet"):
+        drawing.show(sitting("classes?class_data=drawn&view=confusion"))
