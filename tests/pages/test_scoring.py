@@ -91,7 +91,8 @@ def test_a_classes_script_prints_its_views_numbers(view, query):
     shown = drawing.show(at)
     assert not shown.warnings
     assert json.loads(drawing.board(at))["panels"]
-    assert (printed := printed_by(shown))
+    printed = printed_by(shown)
+    assert printed
     for name, value in printed.items():
         np.testing.assert_allclose(value, shown.numbers[name], rtol=1e-6, atol=1e-9, err_msg=name)
 
@@ -110,7 +111,7 @@ def test_classes_share_no_fit_with_the_two_class_pages():
 
 def test_an_upload_keeps_its_six_classes_and_an_empty_canvas_invites_points():
     rows = "".join(f"{i % 6 + i / 100},{i % 4},kind {'abcdef'[i % 6]}\n" for i in range(120))
-    table = bl.read_table(f"a,b,label\n{rows}".encode())
+    table = bl.read_table(f"a,b,label\n{rows}".encode(), positive="kind f")
     shown = drawing.show(sitting("classes?dataset=upload&class_method=laplace", table=table))
     assert shown.numbers["laplace P at x*"].sum() == pytest.approx(1)
     assert len(shown.numbers["map P at x*"]) == 6
