@@ -80,7 +80,7 @@ def _data(controls: _Controls) -> None:
 def _model(page: Page, controls: _Controls) -> None:
     with st.container(**_ROW):
         controls.add("prior", menu=True)
-        controls.add("prior_mean", width=84, help=None)
+        controls.add("prior_mean", width=76, help=None)
     controls.add("prior_sd")
     with st.container(**_ROW):
         controls.add("likelihood", menu=True)

@@ -66,7 +66,7 @@ def bind(name: str, value: Any, apply: Callable[[Any], object], among: Hashable 
         if old and kept
         else _Bound(streamlit_internals.new_key(name), value, among, apply)
     )
-    return {"key": new.key, "on_change": _moved}
+    return {"key": new.key, "on_change": catch_up}
 
 
 def all_show(s: Settings) -> bool:
@@ -116,7 +116,7 @@ def widget(key: str, menu: bool = False, **style: Any) -> None:
     value, label = getattr(s, key), style.pop("label", kind.label)
     if any(getattr(s, other) != needed for other, needed in kind.implies.items()):
         label += " (not in use)"  # `shell.css` greys it. Moving it puts it to use.
-    common = bind(key, value, partial(_set, key))
+    common = bind(key, value, partial(_set, key)) | {"on_change": _moved}
     common |= {"help": kind.help, "disabled": bool(reasons([key], s)), **style}
     if isinstance(kind, Slider):
         st.slider(label, kind.low, kind.high, type(kind.low)(value), kind.step, "%g", **common)
