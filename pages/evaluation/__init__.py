@@ -5,7 +5,6 @@ from scipy.special import expit
 from bayeslab.app.controls import Control, Ladder, Slider, Switch
 from bayeslab.app.lab import Lab
 from bayeslab.app.page import Page, View, show
-from bayeslab.app.questions import Answer, Choose
 from bayeslab.evaluation import classification
 from bayeslab.evaluation.classification import classification_report, cost_curve, cost_threshold
 
@@ -23,16 +22,6 @@ CONTROLS: dict[str, Control] = {
 
 def _at_thresholds(lab: Lab, what: str) -> list[float]:
     return [getattr(Scored(lab, lab.settings.method, threshold).report, what) for threshold in (0.5, 0.1)]
-
-
-def _always_honest(lab: Lab) -> Answer:
-    own = Scored(lab, lab.settings.method, 0.5)
-    accuracy = 1 - own.y.mean()
-    why = (
-        f"It is right on {accuracy:.1%} of the test points, and {own.label} on {own.report.accuracy:.1%}. "
-        "Accuracy mostly counts the common class."
-    )
-    return Answer(int(accuracy > 0.25) + int(accuracy > 0.75), why)
 
 
 _RECALL = trend_question(
@@ -59,16 +48,18 @@ _AREA = trend_question(
     same="",
     rises="Better calibrated is not better ranked: the order of the points has not changed.",
 )
-_HONEST = Choose(
-    "always-honest",
-    "A classifier calls every transaction honest. About how accurate is it?",
-    {
-        "Near 0%": "That is its recall. Accuracy also counts every honest transaction that it gets right.",
-        "Near 50%": "That needs classes of equal size.",
-        "Near 100%": "That needs fraud to be rare.",
-    },
-    _always_honest,
-    lambda lab: bare_points(lab, "points"),
+_ACCURACY = trend_question(
+    "accuracy-of-more-alarms",
+    "One transaction in a hundred is a fraud. Lower the threshold from 0.5 to 0.1, to catch more. What "
+    "happens to the accuracy?",
+    lambda lab: _at_thresholds(lab, "accuracy"),
+    "Accuracy counts a false alarm as dearly as a missed fraud, and honest transactions are far more common.",
+    falls="That needs the new alarms to be false more often than real.",
+    same="Accuracy scores the decisions, and those change with the threshold.",
+    rises="Each fraud that is caught counts once, and so does each of the new false alarms.",
+    write="{:.1%}".format,
+    tolerance=0,
+    picture=lambda lab: bare_points(lab, "points"),
 )
 _DEARER = trend_question(
     "dearer-miss",
@@ -125,7 +116,7 @@ PAGE = Page(
             formula=_RATIOS,
             erratum=_ERRATUM,
             code=(classification_report,),
-            questions=(_HONEST,),
+            questions=(_ACCURACY,),
             pinned=on_fraud,
             off=lambda s: NO_WEIGHTS | not_on_fraud(s),
         ),
