@@ -8,10 +8,14 @@ from sklearn.calibration import calibration_curve
 from sklearn.metrics import log_loss
 
 import bayeslab as bl
+from bayeslab.app import lecture, tour
+from bayeslab.app.boards import drawing
 from bayeslab.app.polls import cards, finale, results
 from bayeslab.app.polls.finale import AVERAGED, BAYES, MAP, TYPICAL
-from bayeslab.app.polls.rooms import encode
+from bayeslab.app.polls.rooms import Rooms, encode
+from bayeslab.app.polls.store import Store
 from bayeslab.app.questions import Forecast, Probability
+from bayeslab.app.settings import Settings
 from bayeslab.app.shell.polling import reach
 from tests.polls.helpers import FORECAST, LOCATE, chart, finale_card, sitting
 
@@ -113,6 +117,26 @@ def test_the_finale_takes_a_tables_test_rows_and_refuses_data_with_none():
     assert all((*point.x, point.label) in test and point.chance is None for point in finale.make(at).points)
     with pytest.raises(bl.InputError, match="needs test points"):
         finale.make(sitting("drawn", points=((0, 1, 0), (1, 0, 1))))
+
+
+@pytest.mark.parametrize("slug", lecture.pages())
+def test_the_finale_can_start_from_any_page(slug):
+    card = finale.make(drawing.sitting(lecture.pages()[slug], Settings()))
+    assert len({point.x for point in cards.decode(cards.encode(card)).points}) == finale.POINTS
+
+
+def test_every_question_of_the_core_tour_can_be_asked_and_scored(tmp_path):
+    rooms = Rooms(Store(tmp_path))
+    code, _ = rooms.store.open_room()
+    stops = [stop for stop in tour.everything("core") if stop.question]
+    for number, stop in enumerate(stops, 1):
+        card = cards.make(drawing.sitting(lecture.pages()[stop.page], stop.settings), stop.question)
+        rooms.ask(code, cards.encode(card))
+        rooms.answer(code, "phone", number, card.right if card.kind == "choose" else card.truth)
+        rooms.store.close(code, number, "revealed")
+        headline = rooms.for_phone(code, "phone")["verdict"]["headline"]
+        assert headline in ("You were right", "Spot on", "You were 0.00 away"), stop.name
+    assert rooms.store.current(code).number > 0
 
 
 def test_a_card_holds_the_truth_of_its_settings_and_nothing_to_drag():

@@ -14,7 +14,7 @@ from msgspec import Meta, Struct
 from bayeslab.app.boards import drawing
 from bayeslab.app.boards.turns import Turn
 from bayeslab.app.figures import palette
-from bayeslab.app.figures.spec import Figure
+from bayeslab.app.figures.spec import Figure, Trace
 from bayeslab.app.links import write_link
 from bayeslab.app.questions import Choose, Forecast, Question
 from bayeslab.errors import InputError
@@ -53,8 +53,9 @@ def _checked(value: Any, kind: Any, expected: str) -> Any:
 
 def _check_chart(figure: Figure | None) -> None:
     match figure:
-        case {"data": [*_], "layout": {"xaxis": {}, "yaxis": {}, "meta": {}}}:
-            return
+        case {"data": [*traces], "layout": {"xaxis": {}, "yaxis": {}, "meta": {}}}:
+            if all(isinstance(trace, dict) for trace in traces):
+                return
     raise ValueError("a picture must be a chart")
 
 
@@ -112,6 +113,10 @@ class FinaleCard(Card, tag="finale"):
     def __post_init__(self) -> None:
         _check_chart(self.picture)
 
+    @property
+    def chart(self) -> Figure:
+        return self.picture or {}
+
     def picture_at(self, step: int) -> Figure:
         x, y = self.points[step].x
         marker = {
@@ -120,15 +125,12 @@ class FinaleCard(Card, tag="finale"):
             "color": palette.INK,
             "line": {"color": palette.PAPER, "width": 1},
         }
-        star = {"type": "scatter", "mode": "markers", "x": [x], "y": [y], "marker": marker}
-        return layered(self.picture, star | {"name": "the new point", "showlegend": True})
+        star: Trace = {"type": "scatter", "mode": "markers", "x": [x], "y": [y], "marker": marker}
+        star |= {"name": "the new point", "showlegend": True}
+        return self.chart | {"data": [*self.chart["data"], star]}
 
 
 AnyCard = ChooseCard | ForecastCard | LocateCard | FinaleCard
-
-
-def layered(figure: Any, *traces: dict[str, Any]) -> Figure:
-    return {**figure, "data": [*figure["data"], *traces]}
 
 
 def encode(card: Card) -> bytes:

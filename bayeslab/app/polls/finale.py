@@ -5,6 +5,7 @@ Jensen's inequality there: −log(mean p) ≤ mean(−log p).
 """
 
 from collections.abc import Sequence
+from statistics import fmean
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -38,6 +39,8 @@ _COLOURS = {TYPICAL: palette.GREY, AVERAGED: CLASS, MAP: palette.METHODS["map"],
 def _candidates(lab: Lab, rng: np.random.Generator) -> Points:
     """Points in the picture that no fit has seen. Generated ones are new, so no link shows their labels."""
     data = lab.data
+    if data.train.y.max(initial=0) > 1:
+        raise InputError("The finale is for two classes, and these have more. Start it on another page.")
     if data.scored_on_training:
         raise InputError("The finale needs test points, and these data have none. Choose another data set.")
     X, y = generate(data.recipe, _CANDIDATES, int(rng.integers(2**32)), "test") if data.recipe else data.test
@@ -72,13 +75,14 @@ def make(at: drawing.Sitting, turn: Turn | None = None, seed: int | None = None)
             for i in chosen
         ]
         box = data.box if data.from_table else square_around(data.train.X, X[chosen])
-        space = DataSpace(box, data.axes, data.classes, lab.features)
+        zero, one = data.classes
+        space = DataSpace(box, data.axes, (zero, one), lab.features)
         picture = space.figure("The training points", space.points(data.train), "The points of both classes.")
         return FinaleCard(
-            ask=f"How likely is it that the new point ★ is “{data.classes[1]}” (●)?",
+            ask=f"How likely is it that the new point ★ is “{one}” (●)?",
             picture=cards.still(picture),
             points=points,
-            classes=data.classes,
+            classes=(zero, one),
             **cards.origin(at),
         )
 
@@ -116,14 +120,14 @@ def losses(points: Sequence[Played], expected: bool = False) -> dict[str, Floats
 
 
 def _labels(card: FinaleCard, points: Sequence[Played]) -> Any:
-    faded = [trace | {"opacity": 0.3, "showlegend": False} for trace in card.picture["data"]]  # type: ignore[index]
+    faded = [trace | {"opacity": 0.3, "showlegend": False} for trace in card.chart["data"]]
     for label, name in enumerate(card.classes):
         own = [each for each in points if each.point.label == label]
         X = np.reshape([each.point.x for each in own], (-1, 2))
         trace = marks(X, palette.CLASSES[label], name, symbol=SYMBOLS[label], size=20)
         faded.append(trace | {"mode": "markers+text", "text": [str(each.number) for each in own]})
         faded[-1] |= {"textposition": "top right", "textfont": {"weight": 700}}
-    layout = card.picture["layout"] | {"title": {"text": "The labels"}}  # type: ignore[index]
+    layout = card.chart["layout"] | {"title": {"text": "The labels"}}
     rows = [
         [
             f"{number}: {card.classes[point.label]}",
@@ -224,7 +228,7 @@ def outcome(card: FinaleCard, rounds: Sequence[Votes], revealed: bool) -> Outcom
         each = log_loss_each(float(point.label), tempered(said)).tolist()
         for phone, loss in zip(rounds[number - 1], each, strict=True):
             own.setdefault(phone, {})[number] = loss
-    complete = np.array([np.mean(list(each.values())) for each in own.values() if len(each) == len(points)])
+    complete = np.array([fmean(each.values()) for each in own.values() if len(each) == len(points)])
     theirs = {each.number: each.losses(each.point.label) for each in points}
 
     def verdict(phone: bytes) -> dict[str, Any]:
@@ -237,13 +241,13 @@ def outcome(card: FinaleCard, rounds: Sequence[Votes], revealed: bool) -> Outcom
         sheet = {"head": ["Point", "It was", "You said", "Loss"], "rows": rows}
         if not mine:
             return {"sheet": sheet}
-        mean = {name: np.mean([theirs[number][name] for number in mine]) for name in _COLOURS}
-        mean["You"] = np.mean(list(mine.values()))
+        mean = {name: fmean(theirs[number][name] for number in mine) for name in _COLOURS}
+        mean["You"] = fmean(mine.values())
         ranking = [
             {
                 "name": name,
                 "colour": _COLOURS.get(name, palette.PICK),
-                "loss": float(loss),
+                "loss": loss,
                 "words": show(loss, 3),
             }
             for name, loss in sorted(mean.items(), key=lambda pair: pair[1])

@@ -13,7 +13,7 @@ from bayeslab.app.boards import drawing
 from bayeslab.app.figures import palette
 from bayeslab.app.figures.spec import Figure, Trace, area, axis, bars, figure, line, marks, stepped
 from bayeslab.app.page import Shown, count, show
-from bayeslab.app.polls.cards import ChooseCard, ForecastCard, LocateCard, layered
+from bayeslab.app.polls.cards import ChooseCard, ForecastCard, LocateCard
 from bayeslab.app.polls.store import Votes
 from bayeslab.arrays import Floats
 
@@ -131,9 +131,13 @@ def places(card: LocateCard, rounds: Sequence[Votes], revealed: bool) -> Outcome
     cloud = [marks(points, palette.GREY, old, symbol="circle-open", size=size) for old, points in earlier]
     cloud.append(marks(last, CLASS, name, size=size, opacity=0.6))
     base: Any = card.shown if revealed else card.picture
-    # The picture's own markers, such as the mode, stay on top of the cloud.
-    cloud += [trace for trace in base["data"] if trace.get("mode") == "markers"]
-    base = base | {"data": [trace for trace in base["data"] if trace.get("mode") != "markers"]}
+    spot = marks(np.array([card.truth]), palette.INK, "The answer", symbol="cross", size=20)
+    under: list[Trace] = []
+    for trace in base["data"]:
+        if revealed and (trace.get("x"), trace.get("y")) == (spot["x"], spot["y"]):
+            spot["name"] = trace.get("name", spot["name"])  # The picture marks the answer itself.
+        else:  # Its other markers, such as the mode, stay on top of the cloud.
+            (cloud if trace.get("mode") == "markers" else under).append(trace)
     misses = np.hypot(*(last - card.truth).T)
     words = "Nobody answered."
     if len(last):
@@ -146,9 +150,9 @@ def places(card: LocateCard, rounds: Sequence[Votes], revealed: bool) -> Outcome
                 f"by **{show(float(misses.mean()))}**."
             )
     if revealed:
-        cloud.append(marks(np.array([card.truth]), palette.INK, "The answer", symbol="cross", size=20))
+        cloud.append(spot)
         words = f"The answer is **{_place(card.truth)}**. {card.why}\n{words}"
-    picture = layered(base, *cloud)
+    picture = base | {"data": under + cloud}
 
     def verdict(phone: bytes) -> dict[str, Any]:
         if (mine := rounds[-1].get(phone)) is None:

@@ -73,8 +73,11 @@ def state_folder() -> Path:
     """$BAYESLAB_STATE, or the system's usual place."""
     if chosen := os.environ.get("BAYESLAB_STATE"):
         return Path(chosen)
-    base = os.environ.get("XDG_STATE_HOME") or os.environ.get("LOCALAPPDATA") or Path.home() / ".local/state"
-    return Path(base) / "bayeslab"
+    base = os.environ.get("XDG_STATE_HOME") or os.environ.get("LOCALAPPDATA")
+    try:
+        return Path(base or Path.home() / ".local/state") / "bayeslab"
+    except RuntimeError:  # This user has no home, so polls are off.
+        return Path(os.devnull)
 
 
 def _digest(secret: str) -> bytes:

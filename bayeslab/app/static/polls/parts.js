@@ -24,9 +24,11 @@ export function remembered(key, value) {
 }
 
 /** Throws an error with a sentence. It has a `status` only if the app itself refused. */
-export async function request(path, { headers, body, signal = AbortSignal.timeout(25_000) } = {}) {
+export async function request(path, { headers, body, patience = 25_000, control = new AbortController() } = {}) {
+  const { signal } = control;
+  const timer = setTimeout(() => control.abort(), patience);
   const lost = () => Promise.reject(new Error("The server cannot be reached."));
-  const reply = await fetch(location.origin + path, { method: body ? "POST" : "GET", headers, body, signal }).catch(lost);
+  const reply = await fetch(location.origin + path, { method: body ? "POST" : "GET", headers, body, signal }).catch(lost).finally(() => clearTimeout(timer));
   if (reply.ok) return reply;
   const { error } = await reply.json().catch(lost);
   throw Object.assign(new Error(error), { status: reply.status });

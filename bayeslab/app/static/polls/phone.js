@@ -36,7 +36,7 @@ async function send(value) {
   while (unsent) {
     const sent = unsent;
     try {
-      const { mine } = await (await call("answer", { body: JSON.stringify(sent), signal: AbortSignal.timeout(8000) })).json();
+      const { mine } = await (await call("answer", { body: JSON.stringify(sent), patience: 8000 })).json();
       if (sent.round === view.round) view.mine = mine;
       if (sent === unsent) tellStored();
     } catch (error) {
@@ -154,10 +154,9 @@ async function follow() {
   let waking;
   for (const type of ["visibilitychange", "online"]) addEventListener(type, () => document.hidden || waking.abort());
   for (;;) {
-    const mine = (waking = new AbortController());
-    const timer = setTimeout(() => mine.abort(), 25_000);
+    const control = (waking = new AbortController());
     try {
-      const reply = await call(view && !problem.textContent ? `phone?seen=${view.version}` : "phone", { signal: mine.signal });
+      const reply = await call(view && !problem.textContent ? `phone?seen=${view.version}` : "phone", { control });
       const next = reply.status === 200 && (await reply.json());
       problem.textContent = "";
       if (next && next.version !== view?.version) show(next);
@@ -166,12 +165,10 @@ async function follow() {
         [problem.textContent, view] = [error.message, {}];
         return askForCode();
       }
-      if (!mine.signal.aborted) {
+      if (!control.signal.aborted) {
         problem.textContent = `${error.message} Trying again…`;
         await pause();
       }
-    } finally {
-      clearTimeout(timer);
     }
   }
 }

@@ -62,11 +62,13 @@ function confirmFirst(title, words, label, work) {
 
 function ask({ card: address, finale }, agreed) {
   if (page.table && !agreed) return confirmFirst("Show your table to the class?", TABLE, "Ask anyway", () => ask({ card: address, finale }, true));
+  if (busy) return;
   notice = { title: "Working out the truth…", parts: [] };
+  room.keep({ lobby: true }); // Where the presenter is left if this fails.
   showStage(true);
   run(async () => {
     try {
-      const card = await (await request(address, { signal: AbortSignal.timeout(120_000) })).text();
+      const card = await (await request(address, { patience: 120_000 })).text();
       const { error } = JSON.parse(card);
       if (error) throw new Error(error);
       await room.open();

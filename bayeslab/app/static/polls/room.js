@@ -55,7 +55,7 @@ export class Room {
 
   async watch() {
     if (this.code && (this.lost || (this.view?.state ?? "open") === "open")) {
-      this.lost = await this.update().catch((error) => error.message);
+      this.lost = await this.update().catch((error) => this.code && error.message);
       this.onchange();
     }
     setTimeout(() => this.watch(), this.lost ? 3 * LOOK_EVERY : LOOK_EVERY);
