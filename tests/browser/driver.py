@@ -13,6 +13,7 @@ from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
 BIN = Path(sys.executable).parent
+BOARDS = "**/lab-board/**"
 PATIENCE = 120_000  # Milliseconds. A cold server may have to compile first.
 
 
@@ -97,6 +98,10 @@ class Visitor:
         return dict(parse_qsl(urlsplit(self.page.url).query, keep_blank_values=True))
 
     @property
+    def board(self):
+        return self.page.locator(".st-key-board .lab-board, main .lab-board")
+
+    @property
     def caption(self):
         return self.page.inner_text(".lab-caption")
 
@@ -108,12 +113,15 @@ class Visitor:
     def picture(self, chart=None):
         """A digest of the numbers that are drawn, in one chart or in all."""
         traces = self.charts("chart => JSON.stringify(chart.drawn.map(t => [t.name, t.x, t.y, t.z]))")
-        digests = [sha256(each.encode()).hexdigest() for each in traces]
-        return digests if chart is None else digests[chart]
+        return self.digests(traces) if chart is None else self.digests(traces)[chart]
+
+    @staticmethod
+    def digests(texts):
+        return [sha256(text.encode()).hexdigest() for text in texts]
 
     def pixels(self):
         """A digest of each chart's canvas."""
-        return [sha256(each.encode()).hexdigest() for each in self.charts("c => c.canvas.toDataURL()")]
+        return self.digests(self.charts("chart => chart.canvas.toDataURL()"))
 
     def trace(self, chart, name):
         """The points of a named trace, as they are drawn."""
@@ -122,6 +130,14 @@ class Visitor:
             return t && [...t.x].map((x, i) => [x, t.y[i]]);
         }"""
         return self.charts(script, name)[chart]
+
+    def followed(self):
+        """In a drag, wait until the board has caught up with the hand."""
+        self.page.wait_for_function(
+            "() => { const { live, due } = document.querySelector('.lab-frame').chart.board; "
+            "return !(live.flying || live.lag || due); }"
+        )
+        return self
 
     def at_rest(self):
         """Wait for the last drag's ghost to fade, and the axes to settle."""
@@ -139,13 +155,14 @@ class Visitor:
         self.page.mouse.move(*end, steps=5)
         self.page.mouse.up()
 
-    def hold(self, key, share):
+    def hold(self, key, share, again=False):
         """Take a slider this far along its track, and keep hold of it. Returns its value as a link has it."""
         thumb = self.page.locator(f".st-key-{key} [data-testid=stSliderThumbValue]").locator("..")
         track, box = thumb.locator("..").bounding_box(), thumb.bounding_box()
         y = box["y"] + box["height"] / 2
-        self.page.mouse.move(box["x"] + box["width"] / 2, y)
-        self.page.mouse.down()
+        if not again:
+            self.page.mouse.move(box["x"] + box["width"] / 2, y)
+            self.page.mouse.down()
         self.page.mouse.move(track["x"] + share * track["width"], y, steps=4)
         self.page.evaluate("new Promise(requestAnimationFrame)")
         return thumb.locator("input").get_attribute("aria-valuetext").replace(",", "")

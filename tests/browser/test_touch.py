@@ -46,7 +46,32 @@ def test_quick_clicks_are_all_kept(visit):
     for x, y in [student.pixel(0, x, 1) for x in range(-5, 6)]:
         student.page.mouse.click(x, y)
     expect(student.page.locator(".lab-caption")).to_contain_text("these 11 points")
-    assert [round(x) for x, _, _ in points(student)] == list(range(-5, 6))
+    assert [round(x) for x, _, _ in points(student.settle())] == list(range(-5, 6))
+
+
+def test_a_double_click_adds_one_point_and_undo_brings_back_what_was_dropped(visit):
+    student = visit("?n=10")
+    with student.repaint():
+        student.page.mouse.dblclick(*student.pixel(0, -3, 2))
+    edited = points(student)
+    assert len(edited) == 11
+    for drop in ("Drop my edits", "Reset"):
+        student.press(drop)
+        assert "points" not in student.query
+        student.press("Undo")
+        assert points(student) == edited
+
+
+def test_a_point_of_a_long_list_is_followed_by_post(visit):
+    student, methods = visit("?n=700"), []
+    student.page.on("request", lambda request: "lab-board" in request.url and methods.append(request.method))
+    before = student.picture(1)
+    start, end = student.pixel(0, *max(student.trace(0, "class 1"), key=sum)), student.pixel(0, -3, -3)
+    student.page.mouse.move(*start)
+    student.page.mouse.down()
+    student.page.mouse.move(*end)
+    assert student.followed().picture(1) != before
+    assert set(methods) == {"POST"}
 
 
 def test_a_finger_adds_and_drags_a_point(visit):
@@ -68,6 +93,19 @@ def test_a_finger_adds_and_drags_a_point(visit):
             touches = [dict(zip("xy", student.pixel(0, *place), strict=True))] if place else []
             finger.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": touches})
     assert points(student) == [pytest.approx((3, -3, 0), abs=0.1)]
+
+
+def test_on_a_phone_the_caption_comes_to_the_chart_that_is_touched(visit):
+    phone = {"viewport": {"width": 390, "height": 800}, "has_touch": True, "is_mobile": True}
+    student = visit("laplace?view=predictive", **phone)
+    chart = student.page.locator(".lab-chart").nth(1)
+    chart.scroll_into_view_if_needed()
+    top = chart.bounding_box()["y"]
+    with student.repaint():
+        student.page.touchscreen.tap(*student.pixel(1, 1, 1))
+    box, caption = chart.bounding_box(), student.page.locator(".lab-caption").bounding_box()
+    assert box["y"] == pytest.approx(top, abs=2)
+    assert 0 <= caption["y"] - box["y"] - box["height"] < 30
 
 
 def test_past_200_points_the_page_says_that_the_link_leaves_them_out(visit):
@@ -101,9 +139,10 @@ def test_a_picked_weight_shows_its_boundary_while_it_is_dragged(visit):
     student.page.mouse.move(*student.pixel(0, 2, 2))
     student.page.mouse.down()
     student.page.mouse.move(*student.pixel(0, 5, -1), steps=3)
+    student.followed()
     assert off_the_line([5, -1]) < 0.3
-    with student.repaint():
-        student.page.mouse.up()
+    student.page.mouse.up()
+    student.settle()
     assert off_the_line([float(student.query[key]) for key in ("pick_x", "pick_y")]) < 1e-4
 
 

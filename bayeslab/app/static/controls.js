@@ -48,10 +48,9 @@ export function controls(live, keys) {
   const fields = keys.map((key) => {
     const { kind, label, values } = live.described[key];
     const make = { choice, switch: toggle }[kind] ?? (values ? slider : counter);
-    const output = element("output", "");
+    const output = element("b", "");
     const [input, show] = make(live, key, output);
     Object.assign(input, { name: key, ariaLabel: label });
-    output.ariaHidden = true;
     const field = element("label", `lab-field lab-${make === slider ? "slider" : kind}`, element("span", "", element("span", "", label), output), input);
     const update = () => {
       const { value, off, help } = live.described[key];

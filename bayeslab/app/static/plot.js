@@ -66,7 +66,7 @@ function scale(axis, upwards) {
 function unseen(trace) {
   if (trace.type !== "scatter") return { ...trace, opacity: 0, showscale: false };
   const color = [trace.line?.color, trace.marker?.color, "grey"].find((each) => typeof each === "string");
-  return { ...trace, mode: "lines", fill: "none", opacity: 0, line: { color } };
+  return { hoverinfo: "x+y+name", ...trace, mode: "lines", fill: "none", opacity: 0, line: { color } };
 }
 
 export class Plot {
@@ -94,7 +94,7 @@ export class Plot {
     const drawn = Plotly.react(this.root, [], layout, CONFIG);
     if (!this.key) {
       this.root.on("plotly_relayouting", this.moved);
-      this.root.on("plotly_relayout", () => this.zoomed(this.scales.map(({ range }) => [...range])));
+      this.root.on("plotly_relayout", (changes) => /\.range/.test(Object.keys(changes)) && this.zoomed(this.scales.map(({ range }) => [...range])));
       this.root.on("plotly_doubleclick", () => this.root.layout.hovermode && this.zoomed(null));
     }
     [this.key, this.lent] = [key, null];
