@@ -22,8 +22,8 @@ export class Chart {
     this.frame = element("div", "lab-frame", this.plot.root, this.canvas);
     this.frame.role = "img";
     this.frame.chart = this;
-    this.frame.onpointermove = (event) => event.buttons || board.film.playing || this.plot.lend(this.drawn);
-    this.frame.onpointerdown = (event) => event.pointerType === "touch" && this.plot.lend(this.drawn);
+    this.frame.addEventListener("pointermove", (event) => event.buttons || board.film.playing || this.plot.lend(this.drawn));
+    this.frame.addEventListener("pointerdown", (event) => event.pointerType === "touch" && this.plot.lend(this.drawn));
     const head = element("div", "lab-head", this.title, this.unzoom, element("span", "lab-downloads", ...downloads));
     this.root = element("figure", "lab-chart", head, this.legend, this.frame);
     this.touch = new Touch(this);

@@ -58,7 +58,7 @@ class Hosted extends Live {
     const { link, board, stop } = this.latest;
     const follows = this.busy && this.dragged;
     this.forget();
-    Object.assign(this, { link, stop, era: this.era + 1, down: false, moved: {} });
+    Object.assign(this, { link, stop, era: this.era + 1, down: false, sliding: false, moved: {} });
     this.show(board, canonical(link), follows);
     this.confirm();
   }
