@@ -14,6 +14,7 @@ from bayeslab.app.settings import defaults
 from bayeslab.app.takeaway import tables
 from bayeslab.data.tables import Table, read_table
 from pages import PAGES
+from pages.mcmc.common import chain_fit
 
 CACHE = Cache(50 * MB)
 FILES = (tables.draws_csv, tables.predictions_csv, tables.metrics_csv)
@@ -57,14 +58,14 @@ def test_points_that_stand_in_for_every_split_are_listed_once():
 
 
 def test_the_mcmc_page_gives_its_own_chains_and_all_else_follows_from_them():
-    lab = lab_of(sampler="metropolis", tuning="hand", chains=2, draws=50, threshold=0.3)
+    lab = lab_of(sampler="metropolis", tuning="hand", chains=2, draws=50)
     draws, predictions, (scores,) = files_of(lab, "mcmc")
     assert [(row["chain"], row["draw"]) for row in draws[49:51]] == [("1", "50"), ("2", "1")]
     W, X = numbers(draws, "w1", "w2"), numbers(predictions, "x1", "x2")
-    assert np.array_equal(W, lab.fit("metropolis", **lab.sampler_options()).draws.reshape(100, 2))
+    assert np.array_equal(W, chain_fit(lab).draws.reshape(100, 2))
     y, p, predicted = numbers(predictions, "y", "p", "predicted").T
     assert p == pytest.approx(expit(X @ W.T).mean(axis=1))
-    assert np.array_equal(predicted, p > 0.3)
+    assert np.array_equal(predicted, p > 0.5)
     expected = {
         "accuracy": metrics.accuracy_score(y, predicted),
         "precision": metrics.precision_score(y, predicted),
@@ -88,7 +89,7 @@ def test_the_map_page_gives_the_point_where_its_optimiser_stopped():
 def test_the_vi_page_gives_draws_of_the_chosen_family_at_its_own_tuning():
     lab = lab_of(family="full", vi_steps=5)
     draws, _, (scores,) = files_of(lab, "vi")
-    fit = lab.fit("vi-full", **lab.vi_options())
+    fit = lab.fit("vi-full", learning_rate=0.1, steps=5, samples=10)
     assert float(scores["elbo"]) == fit.elbo
     error = numbers(draws, "w1", "w2").mean(axis=0) - fit.mean
     assert np.all(np.abs(error) < 4 * np.sqrt(np.diag(fit.cov) / tables.DRAWS))

@@ -1,0 +1,179 @@
+"""Which features, and which σ? The evidence chooses without a test set, and a test set checks it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from bayeslab.app.figures import palette
+from bayeslab.app.figures.spec import Figure, axis, dots, figure, line
+from bayeslab.app.lab import Lab
+from bayeslab.app.page import Result, Shown, View, show, trend
+from bayeslab.app.questions import Answer, Choose
+from bayeslab.app.settings import FEATURES, METHODS
+from bayeslab.app.takeaway.script import program, say, tuned_call
+from bayeslab.app.takeaway.tables import table_csv
+from bayeslab.arrays import Floats
+from bayeslab.evaluation import scores
+from bayeslab.inference import exact, laplace
+
+from ..pictures import Pictures
+
+SDS = 0.1, 0.2, 0.3, 0.5, 0.7, 1.0, 1.5, 2.0, 3.0, 5.0, 7.0, 10.0
+_FEW_POINTS = 200  # With more, a grid for every σ is slow, and Laplace's evidence is close.
+_COLOURS = dict(zip(FEATURES, palette.SERIES, strict=False))
+_SHORT = {kind: label.split()[0] for kind, label in FEATURES.items()}
+
+
+class Score(NamedTuple):
+    log_evidence: float
+    test: float  # The mean log likelihood of a test point.
+    rough: bool  # Whether its fit gave a warning.
+
+
+def _method(lab: Lab) -> str:
+    return "exact" if lab.size <= exact.MOST_WEIGHTS and len(lab.data.train.y) <= _FEW_POINTS else "laplace"
+
+
+def _score(lab: Lab) -> Score:
+    fit, logits = lab.tuned(_method(lab)), lab.test_logits(_method(lab))
+    return Score(fit.log_evidence, -scores.log_loss_from_logits(lab.data.test.y, logits), bool(fit.warnings))
+
+
+def _sweep(lab: Lab) -> dict[str, Floats]:
+    """For each feature map, a row of `Score` for each σ. The chosen map and σ change none of it."""
+    return lab.but(features="linear", prior_sd=1.0).remember(
+        "evidence",
+        lambda: {
+            kind: np.array([_score(lab.but(features=kind, prior_sd=sd)) for sd in SDS]) for kind in FEATURES
+        },
+    )
+
+
+def _chart(lab: Lab, curves: dict[str, Floats], here: float, title: str, what: str, named: bool) -> Figure:
+    s, traces = lab.settings, []
+    for kind, values in curves.items():
+        style = (
+            (4 if kind == s.features else 2),
+            "solid" if _method(lab.but(features=kind)) == "exact" else "dash",
+        )
+        traces.append(line(SDS, values, _COLOURS[kind], _SHORT[kind], *style, showlegend=named))
+    traces.append(dots([s.prior_sd], [here], _COLOURS[s.features], size=15))
+    peaks = [values.max() for values in curves.values()]
+    high, low = max(*peaks, here), min(*peaks, here, np.quantile([*curves.values()], 0.2))
+    room = 0.08 * (high - low) + 1e-3
+    alt = "; ".join(f"{_SHORT[kind]} reaches {show(peak)}" for kind, peak in zip(curves, peaks, strict=True))
+    x, y = axis("prior sd σ", (0.09, 11), log=True), axis(what, (low - room, high + room))
+    return figure(title, traces, x, y, f"{alt}.", hold=f"{s.dataset} {what}")
+
+
+def _boundary(lab: Lab) -> Figure:
+    draw, s = Pictures(lab, "points"), lab.settings
+    p = draw.moments(lab.tuned(_method(lab)).posterior)[0]
+    traces = [trace | {"showlegend": False} for trace in draw.data.probability(p, _COLOURS[s.features])]
+    traces[0]["showscale"] = False
+    title = f"{_SHORT[s.features]}, σ = {s.prior_sd:g}: {lab.size} weights"
+    return draw.data.figure(
+        title, [*traces, *draw.points(named=False)], "The chosen model's probability of class 1."
+    )
+
+
+def _winner(curves: dict[str, Floats]) -> tuple[str, float]:
+    kind = max(curves, key=lambda kind: curves[kind].max())
+    return kind, SDS[int(curves[kind].argmax())]
+
+
+def evidence(lab: Lab) -> Shown:
+    s, here, method, sweep = lab.settings, _score(lab), _method(lab), _sweep(lab)
+    evidences, tests, rough = ({kind: rows[:, i] for kind, rows in sweep.items()} for i in range(3))
+    (kind, sd), (test_kind, test_sd) = _winner(evidences), _winner(tests)
+    how = {each: METHODS[_method(lab.but(features=each))] for each in FEATURES}
+    edge = ", at the end of the range" * (sd in (SDS[0], SDS[-1]))
+    caption = (
+        f"The evidence prefers **{_SHORT[kind]}, σ = {sd:g}**{edge}. The test points, which it never saw, "
+        f"prefer **{_SHORT[test_kind]}, σ = {test_sd:g}**. Your model is the dot: its log evidence is "
+        f"**{show(here.log_evidence)}**. "
+        + (
+            "The solid lines are exact. The dashed ones have too many weights for a grid, and are Laplace's."
+            if how["linear"] == "Exact"
+            else "All of these are Laplace's approximation, not exact."
+        )
+    )
+    warnings = [*lab.tuned(method).warnings, *lab.held_out_warnings]
+    if doubted := int(np.sum([*rough.values()])):
+        warnings.append(
+            f"{doubted} of the {len(SDS) * len(FEATURES)} fits behind these curves have a corner, a second "
+            "mode or an edge that their method cannot follow, so their evidence is rough."
+        )
+    rows = [
+        [each, at, how[each], *values[:2]]
+        for each in sweep
+        for at, values in zip(SDS, sweep[each].tolist(), strict=True)
+    ]
+    body = [
+        f"fit = {tuned_call(lab, method)}",
+        "f = fit.predict_logits(X_test)",
+        say("log evidence", "fit.log_evidence"),
+        say("test log likelihood", "np.mean(y_test * f - np.logaddexp(0, f))"),
+        f"sds, chosen = {list(SDS)}, model",
+    ]
+    for each in FEATURES:
+        other = lab.but(features=each)
+        body.append(f"models = [chosen | dict(features={each!r}, prior_sd=sd) for sd in sds]")
+        body.append(say(each, f"[{tuned_call(other, _method(other))}.log_evidence for model in models]"))
+    best = {f"Use {_SHORT[kind]}, σ = {sd:g}": {"features": kind, "prior_sd": sd}}
+    return Shown(
+        [
+            _chart(lab, evidences, here.log_evidence, "From the training points", "log evidence", True),
+            _chart(lab, tests, here.test, "From the test points", "mean log likelihood", True),
+            _boundary(lab),
+        ],
+        caption,
+        numbers={**evidences, "log evidence": here.log_evidence, "test log likelihood": here.test}
+        | {"best": (kind, sd), "best on test": (test_kind, test_sd)},
+        warnings=warnings,
+        actions={} if (kind, sd) == (s.features, s.prior_sd) else best,
+        results=[Result(lab.label(method), lab.tuned(method))],
+        tables={
+            "Evidence": lambda: table_csv(
+                ["features", "prior_sd", "method", "log_evidence", "test_log_likelihood"], rows
+            )
+        },
+        script=program(lab, "choosing a model by its evidence", body, held_out=("test",)),
+    )
+
+
+def _vague_prior(lab: Lab) -> Answer:
+    before, after = (lab.but(prior_sd=sd).tuned(_method(lab)).log_evidence for sd in (10.0, 100.0))
+    why = (
+        f"It goes from {show(before)} to {show(after)}. The evidence is the likelihood averaged over the "
+        "prior, so it counts the share of the prior that fits."
+    )
+    return Answer(trend(1, np.exp(min(after - before, 1)), 0.4), why)
+
+
+_VAGUE = Choose(
+    "vague-prior",
+    "Widen this model's prior from σ = 10 to 100, to rule out almost nothing. What does the evidence do?",
+    {
+        "It falls": "Large weights waste the prior only if they misclassify some point. Here they need not.",
+        "It stays about the same": "That takes a vague prior to be harmless. The wider it is, the less of "
+        "it lies on weights that fit.",
+        "It rises": "That takes the evidence for the best fit. It is the average fit.",
+    },
+    _vague_prior,
+    _boundary,
+)
+_AVERAGE = r"p(\yy \mid \X) = \int p(\yy \mid \w, \X)\, p(\w)\, d\w"
+_LAPLACE = (
+    r"\log p(\yy \mid \X) \approx -\mathcal{U}(\w_{\text{MAP}}) + \tfrac{D}{2} \log 2\pi - \tfrac12 "
+    r"\log \det \boldsymbol{H}"
+)
+VIEW = View(
+    "evidence",
+    "Evidence",
+    evidence,
+    ("features", "prior_sd"),
+    formula=(_AVERAGE, _LAPLACE),
+    code=(laplace.laplace_at, exact.integrate),
+    questions=(_VAGUE,),
+)

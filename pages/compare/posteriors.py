@@ -1,0 +1,106 @@
+"""Each method's posterior, over the true one."""
+
+import numpy as np
+
+from bayeslab.app.figures import palette
+from bayeslab.app.figures.spec import Figure, Trace, marks
+from bayeslab.app.figures.weight_space import WeightSpace
+from bayeslab.app.lab import Lab
+from bayeslab.app.page import Shown, View, show
+from bayeslab.app.questions import Answer, Choose
+from bayeslab.app.settings import CONTROLS
+from bayeslab.app.takeaway.script import say
+from bayeslab.errors import InputError
+from bayeslab.inference import elbo, exact
+from bayeslab.inference.laplace import notable_modes
+from bayeslab.posterior import Gaussian, Posterior
+
+from .. import notation
+from ..pictures import Pictures
+from .common import APPROXIMATIONS, with_fits
+
+# Methods with one title share a panel. One that is not listed gets its own.
+_TITLES = dict.fromkeys(("map", "laplace"), "At the mode") | dict.fromkeys(
+    ("vi-diag", "vi-full"), "Over the bulk"
+)
+_TITLES["mcmc"] = "By sampling"
+
+
+def _own(space: WeightSpace, name: str, posterior: Posterior, label: str) -> Trace:
+    colour = palette.METHODS[name]
+    if not isinstance(posterior, Gaussian):
+        return marks(space.of(posterior.W[::10]), colour, label, size=4, opacity=0.8)
+    if not posterior.L.any():
+        return space.mode(posterior.mean, label)
+    return space.method(name, posterior) | {"name": label}
+
+
+def posteriors(lab: Lab) -> Shown:
+    space, traces = Pictures(lab).uncrowded, dict[str, list[Trace]]()
+    widths = {name: float(np.sqrt(np.trace(lab.tuned(name).cov) / lab.size)) for name in lab.methods}
+    for name, label in APPROXIMATIONS.items():
+        own = _own(space, name, lab.tuned(name).posterior, f"{label}, sd {show(widths[name])}")
+        traces.setdefault(_TITLES.get(name, label), space.posterior(named=False)).append(own)
+    panels = [
+        space.figure(title, each, f"{'; '.join(t['name'] for t in each if 'name' in t)}.", space.box())
+        for title, each in traces.items()
+    ]
+    caption = "MAP keeps a point, Laplace and VI keep a Gaussian, and MCMC keeps draws of any shape."
+    if lab.has_truth:
+        caption += (
+            f" Grey is the true posterior, whose weights have a typical sd of **{show(widths['exact'])}**. "
+            "Contours hold 50% and 95% of the mass."
+        )
+    if (modes := len(notable_modes(lab.problem))) > 1:
+        caption += f" The posterior has **{modes} modes**: a Gaussian must pick one or straddle them."
+    numbers = {f"{name} typical sd": width for name, width in widths.items()}
+    return with_fits(
+        lab,
+        lab.methods,
+        panels,
+        caption,
+        numbers,
+        lambda name: [say(f"{name} typical sd", "np.sqrt(np.diag(fit.cov).mean())")],
+    )
+
+
+def _truth(lab: Lab) -> Figure:
+    lab.require_truth()
+    space = Pictures(lab).uncrowded
+    return space.figure("The posterior so far", space.posterior(), "The true posterior.")
+
+
+def _with_more_data(lab: Lab) -> Answer:
+    if why_not := CONTROLS["n"].off(lab.settings):
+        raise InputError(f"This needs more points of the same kind. {why_not}")
+    more = lab.but(n=2000)
+    if (evidence := more.tuned("exact").log_evidence) is None:
+        raise InputError("This needs the exact evidence, which takes three weights or fewer.")
+    names = "laplace", "vi-diag", "vi-full"
+    kl = [max(evidence - elbo.elbo(more.tuned(name).gaussian, more.problem), 0) for name in names]
+    listed = ", ".join(f"{lab.label(name)} {show(value, 3)}" for name, value in zip(names, kl, strict=True))
+    why = f"With {len(more.data.train.y):,} points, the KLs to the posterior are: {listed}."
+    return Answer(2 if max(kl) < 0.01 else int(kl[1] > kl[0]), why)
+
+
+_MORE = Choose(
+    "more-data",
+    "Raise N to 2,000. Which Gaussian is then further from the posterior?",
+    {
+        "Laplace's": "That takes the mode for a poor centre. With much data the posterior is nearly "
+        "Gaussian, and its mode is its centre.",
+        "Diagonal VI's": "A diagonal q loses by correlation, and here that matters less than the skew.",
+        "Neither: both become exact": "That takes more data to cure everything. They remove skew, but the "
+        "weights stay correlated.",
+    },
+    _with_more_data,
+    _truth,
+)
+VIEW = View(
+    "posteriors",
+    "Posteriors",
+    posteriors,
+    formula=(notation.POSTERIOR,),
+    code=(exact.integrate,),
+    questions=(_MORE,),
+)

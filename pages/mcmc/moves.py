@@ -1,0 +1,214 @@
+"""One chain, move by move: what was proposed, and the ratio and the coin that decided."""
+
+import numpy as np
+
+from bayeslab.app.analysis.densities import ellipse
+from bayeslab.app.figures import palette
+from bayeslab.app.figures.spec import (
+    Figure,
+    axis,
+    changing,
+    figure,
+    growing,
+    joined,
+    marks,
+    patch,
+    path,
+)
+from bayeslab.app.lab import Lab
+from bayeslab.app.page import Shown, View, show, small
+from bayeslab.app.questions import Answer, Choose, Forecast, Probability
+from bayeslab.arrays import Floats
+from bayeslab.inference import hmc, mcmc, metropolis
+from bayeslab.inference.mcmc import Proposal
+from bayeslab.posterior import Gaussian
+
+from ..pictures import Pictures
+from .common import ACCEPT, LENGTHS, TUNING, chain_fit, with_run
+
+_COLOUR, _TAKEN, _REFUSED = palette.METHODS["mcmc"], palette.PICK, palette.METHODS["map"]
+_MOVES, _INSIDE = 60, 0.9  # The share of proposals that fall inside the circle.
+_NOTHING = np.empty((0, 2))
+
+
+def _visited(proposals: list[Proposal]) -> Floats:
+    return np.array([proposals[0].path[0], *(move.path[-1 if move.accepted else 0] for move in proposals)])
+
+
+def _weight_space(draw: Pictures, proposals: list[Proposal]) -> Figure:
+    space, sampler, taken = draw.weights, draw.lab.settings.sampler, np.array([m.accepted for m in proposals])
+    routes, visited = [space.of(move.path) for move in proposals], space.of(_visited(proposals))
+    ends, targets = np.arange(2, len(routes) + 2), np.array([route[-1] for route in routes])
+    traces = [
+        *space.posterior(named=False),
+        growing(path(visited, _COLOUR, width=1, opacity=0.35), ends),
+        growing(marks(visited, _COLOUR, "the chain", size=7), ends),
+        growing(
+            marks(targets[~taken], _REFUSED, "rejected", symbol="x-thin-open", size=8), np.cumsum(~taken)
+        ),
+    ]
+    also = [visited[:1]]
+    if sampler == "metropolis":
+        spreads = Gaussian(*map(np.array, zip(*(move.spread for move in proposals), strict=True)))
+        circles = list(ellipse(spreads, space.pair, _INSIDE, 33))
+        traces.append(changing(circles, _COLOUR, f"{_INSIDE:.0%} of proposals", patch, alpha=0.12, width=1.5))
+        also.append(circles[-1])
+    elif taken.mean() < 0.1:  # Show how far the first leapfrog steps throw it.
+        firsts = sorted((route[1] for route in routes), key=lambda end: np.abs(end - visited[0]).max())
+        also.append(np.array(firsts[: len(firsts) // 2]))
+    for outcome, colour in ((True, _TAKEN), (False, _REFUSED)):
+        now = [route if took == outcome else _NOTHING for route, took in zip(routes, taken, strict=True)]
+        traces += [changing(now, colour, width=3), changing(now, colour, draw=marks, size=6)]
+        traces.append(changing([route[-1:] for route in now], colour, draw=marks, size=13))
+    alt = f"The first {len(taken)} moves of chain 1, of which {taken.sum()} were accepted."
+    return space.figure("The first moves of chain 1", traces, alt, space.box(*also))
+
+
+def _ratio(move: Proposal) -> float:
+    return float(np.exp(min(move.log_ratio, 700)))
+
+
+def _decisions(proposals: list[Proposal]) -> Figure:
+    """A move is accepted if its coin lands inside its bar."""
+    at, traces = np.arange(1, len(proposals) + 1), []
+    heights = [min(_ratio(move), 1) for move in proposals]
+    outlines = [
+        np.array([[i - 0.4, 0], [i - 0.4, h], [i + 0.4, h], [i + 0.4, 0]])
+        for i, h in zip(at, heights, strict=True)
+    ]
+    traces.append(growing(patch(joined(outlines), _COLOUR, "ratio, up to 1", alpha=0.45), 5 * at))
+    coins, taken = (
+        np.column_stack([at, [m.coin for m in proposals]]),
+        np.array([m.accepted for m in proposals]),
+    )
+    for chosen, colour, name, symbol in (
+        (taken, _TAKEN, "coin under it: accept", "circle"),
+        (~taken, _REFUSED, "over it: reject", "x"),
+    ):
+        traces.append(growing(marks(coins[chosen], colour, name, symbol=symbol, size=7), np.cumsum(chosen)))
+    traces.append(changing(list(coins[:, None]), palette.INK, draw=marks, symbol="circle-open", size=16))
+    x, y = axis("move", (0, len(at) + 1)), axis("ratio and coin", (-0.04, 1.04))
+    return figure("The coin decides", traces, x, y, "A move is accepted when its coin is below its ratio.")
+
+
+def _boundaries(draw: Pictures, proposals: list[Proposal]) -> Figure:
+    lines = draw.data.moving_boundaries(_visited(proposals))
+    past = path(joined(lines), _COLOUR, width=1, opacity=0.25)
+    traces = [
+        growing(past, np.cumsum([len(piece) + 1 for piece in lines])[1:]),
+        changing(lines[1:], _COLOUR, "current", width=3.5),
+        *draw.points(),
+    ]
+    return draw.data.figure(
+        "Their boundaries", traces, "The boundary of each position that the chain visits."
+    )
+
+
+def _label(number: int, move: Proposal, by_coin: bool) -> str:
+    ratio = (
+        "over 100" if _ratio(move) > 100 else "under 0.001" if _ratio(move) < 0.001 else small(_ratio(move))
+    )
+    decision = f"ratio {ratio}, coin {show(move.coin)}, " * by_coin
+    return f"move {number}: {decision}{'accepted' if move.accepted else 'rejected'}"
+
+
+_WALK = r"\w' = \w + \varepsilon\, \mathcal{N}(\boldsymbol{0}, \boldsymbol{I})"
+_ROLL = r"\dot{\w} = \boldsymbol{r},\ \ \dot{\boldsymbol{r}} = -\nabla \mathcal{U}(\w)"
+_ENERGY = r"\text{ratio} = e^{H - H'},\ \ H = \mathcal{U}(\w) + \tfrac12 \|\boldsymbol{r}\|^2"
+_BY_COIN = {
+    "metropolis": (
+        "Each proposal is a blind jump from the centre of the shaded ring. The ratio is the posterior's "
+        "height there over its height here.",
+        (_WALK, ACCEPT),
+    ),
+    "hmc": (
+        "Each proposal rolls along the posterior's slope, with a dot for every leapfrog step. The ratio is "
+        "near 1 if it has kept its energy.",
+        (_ROLL, _ENERGY),
+    ),
+}
+_BY_TREE = (
+    "NUTS picks a point from a trajectory that it grows until it turns back. Only the jump is drawn: choose "
+    "HMC to see trajectories.",
+    (_ROLL,),
+)
+
+
+def moves(lab: Lab) -> Shown:
+    draw, proposals = Pictures(lab), mcmc.proposals(chain_fit(lab).details, 0, _MOVES)
+    by_coin, (how, formula) = lab.settings.sampler in _BY_COIN, _BY_COIN.get(lab.settings.sampler, _BY_TREE)
+    accepted = sum(move.accepted for move in proposals)
+    caption = (
+        f"**Press play, or step.** {how}{' The coin is a random number from 0 to 1.' * by_coin} Of these "
+        f"{len(proposals)} real moves, warm-up included, **{accepted}** were accepted."
+    )
+    return with_run(
+        lab,
+        [_weight_space(draw, proposals), _decisions(proposals) if by_coin else _boundaries(draw, proposals)],
+        caption,
+        {"accepted": accepted, "longest route": max(len(move.path) for move in proposals)},
+        frames=[_label(i, move, by_coin) for i, move in enumerate(proposals, 1)],
+        formula=formula,
+    )
+
+
+def _downhill_jump(lab: Lab) -> Floats:
+    """From the mode, 1.3 sds along the posterior's longest axis."""
+    q = lab.laplace.q
+    axes, sds, _ = np.linalg.svd(q.L)
+    return q.mean + np.array([[0], [1.3]]) * sds[0] * axes[:, 0] * np.sign(axes[:, 0] @ q.mean + 1e-12)
+
+
+def _jump_picture(lab: Lab) -> Figure:
+    lab.require_truth()
+    space, jump = Pictures(lab).weights, _downhill_jump(lab)
+    here, there = space.of(jump)[:, None]
+    traces = [*space.posterior(), path(space.of(jump), _COLOUR, dash="dot")]
+    traces += [
+        marks(here, _COLOUR, "the chain", size=13),
+        marks(there, _TAKEN, "proposal", symbol="diamond", size=14),
+    ]
+    return space.figure("A jump from the mode", traces, "A proposal that leads down from the mode.")
+
+
+def _downhill(lab: Lab) -> Probability:
+    ratio = float(np.exp(np.diff(lab.problem.log_joint_at(_downhill_jump(lab)))[0]))
+    why = (
+        f"The posterior is {show(ratio)} times as high there, and that is the chance. A chain that only went "
+        "uphill would find the mode, and never the spread."
+    )
+    return Probability(min(ratio, 1), why, {})
+
+
+def _after_rejection(lab: Lab) -> Answer:
+    first = lab.fit("metropolis", thin=1).details.draws[0]
+    repeats = int(np.all(first[1:] == first[:-1], axis=1).sum())
+    why = (
+        f"In a well-tuned Metropolis chain here, {repeats:,} of {len(first):,} draws repeat the one before. "
+        "Staying longer where the posterior is high is how the chain gives those places their weight."
+    )
+    return Answer(1, why)
+
+
+_QUESTIONS = (
+    Forecast(
+        "downhill",
+        "Metropolis stands at the mode, and proposes this jump downhill. How likely is it to be accepted?",
+        _downhill,
+        _jump_picture,
+    ),
+    Choose(
+        "after-rejection",
+        "A proposal is rejected. What is the next draw?",
+        {
+            "There is none: it tries again": "That is rejection sampling. Dropping the repeats would give "
+            "too little weight to the places that are hard to leave.",
+            "The same point again": "",
+            "The proposal, with less weight": "That is importance sampling. A chain's draws all count alike.",
+        },
+        _after_rejection,
+        _jump_picture,
+    ),
+)
+_CODE = metropolis.metropolis_move, hmc.hmc_move, hmc.leapfrog_step
+VIEW = View("moves", "Move by move", moves, TUNING, LENGTHS, code=_CODE, questions=_QUESTIONS)

@@ -1,0 +1,197 @@
+"""Be the optimiser: drag a diagonal q over the truth, and watch the ELBO's two terms trade."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from bayeslab.app.controls import Control, Number, Switch, place
+from bayeslab.app.figures import palette
+from bayeslab.app.figures.spec import (
+    Figure,
+    Trace,
+    axis,
+    categories,
+    changing,
+    figure,
+    ghost,
+    growing,
+    guide,
+    patch,
+    path,
+)
+from bayeslab.app.lab import Lab
+from bayeslab.app.page import Result, Shown, View, count, show, trend
+from bayeslab.app.questions import Answer, Choose, Locate, Spot
+from bayeslab.app.takeaway.script import fit_call, program, say
+from bayeslab.arrays import Floats
+from bayeslab.inference import elbo
+from bayeslab.inference.elbo import History
+from bayeslab.posterior import Gaussian
+
+from ..pictures import Pictures, handle, placing, together
+from .best import width_ratio
+from .common import ELBO, ERRATUM, only_truth, over_truth, true_evidence
+
+_COLOUR = palette.METHODS["vi-diag"]
+_REACH = float(np.sqrt(-2 * np.log(0.05)))  # The 95% ellipse is this many sds from the centre.
+_MOST_STEPS = 40
+CONTROLS: dict[str, Control] = {
+    "q_x": place("q's centre, across"),
+    "q_y": place("q's centre, up"),
+    "q_width": Number("Half the width of q's 95% ellipse", 1e-12, 1e12, presets={}),
+    "q_height": Number("Half the height of q's 95% ellipse", 1e-12, 1e12, presets={}),
+    "q_run": Switch("Run the optimiser from q", default=False, presets={}),
+}
+
+
+def placed(lab: Lab) -> Gaussian:
+    """The visitor's q. It starts off to one side, and the weights that are not drawn are at their best."""
+    s, best, pair = lab.settings, lab.tuned("vi-diag").gaussian, list(lab.pair)
+    mean, sd = best.mean.copy(), np.diag(best.L).copy()
+    usual = [*(mean[pair] + sd[pair] * [-1.2, 1.5]), *(_REACH * sd[pair] * [0.4, 0.4])]
+    chosen = s.q_x, s.q_y, s.q_width, s.q_height
+    x, y, width, height = (a if b is None else b for a, b in zip(usual, chosen, strict=True))
+    mean[pair], sd[pair] = (x, y), (width / _REACH, height / _REACH)
+    return Gaussian(mean, np.diag(sd))
+
+
+def _weight_space(draw: Pictures, q: Gaussian, history: History, running: bool) -> Figure:
+    space, pair = draw.uncrowded, list(draw.lab.pair)
+    centre, reach = q.mean[pair], _REACH * np.diag(q.L)[pair]
+    grips = centre + np.array([[0, 0], [reach[0], 0], [0, reach[1]]])
+    traces = [*space.posterior(), space.gaussian(q, palette.PICK, "your q")]
+    if running:
+        rings = list(space.rings(Gaussian(history.mean, history.L)))
+        trail = path(space.of(history.mean), _COLOUR, width=1.5, dash="dot")
+        traces += [growing(trail, range(1, len(rings) + 1)), changing(rings, _COLOUR, "the optimiser's q")]
+    traces += [
+        handle(grips[i], palette.PICK, None, symbol, size, i)
+        for i, (symbol, size) in enumerate((("diamond", 16), ("square", 12), ("square", 12)))
+    ]
+    box = space.box(grips, centre - reach[None])
+    limits = [[0.03 * (high - low), 1e12] for low, high in box]  # A grip must not hide under the centre's.
+    stretch = (
+        placing(*keys, origin=centre, limits=limits) for keys in (("q_width", None), (None, "q_height"))
+    )
+    alt = f"A diagonal q, centred at ({show(centre[0])}, {show(centre[1])}), over the true posterior."
+    return space.figure("Weight space", traces, alt, box, touch=together(placing("q_x", "q_y"), *stretch))
+
+
+def _bars(lab: Lab, history: History, running: bool, hold: str) -> Figure:
+    """The first bar hangs from zero and the second from its end, so that the lowest edge is the ELBO."""
+    fit, bound, best = history.expected_log_likelihood, history.elbo, lab.tuned("vi-diag").details
+
+    def drawn(frames: list[Floats], colour: str, name: str, draw: object, **style: object) -> Trace:
+        trace = changing(frames, colour, name, draw, **style)
+        return trace if running else trace | {"meta": {}}
+
+    def bar(at: int, tops: Floats, bottoms: Floats, colour: str, name: str) -> Trace:
+        x = at + np.array([-0.38, 0.38, 0.38, -0.38])
+        outlines = [np.column_stack([x, [a, a, b, b]]) for a, b in zip(tops, bottoms, strict=True)]
+        return drawn(outlines, colour, name, patch, alpha=0.6)
+
+    traces = [
+        bar(0, 0 * fit, fit, palette.PICK, "E[log likelihood]"),
+        bar(1, fit, bound, palette.GREY, "−KL to the prior"),
+        ghost(drawn([np.array([[-0.6, b], [1.6, b]]) for b in bound], _COLOUR, "ELBO", path, width=4)),
+    ]
+    evidence, room = true_evidence(lab), max(8.0, 2 * best.kl[-1])
+    if evidence is not None:
+        traces.append(guide([-0.6, 1.6], [evidence] * 2, "log evidence", palette.INK))
+    top = min(0, max(fit.max(), best.expected_log_likelihood[-1]) + room)
+    y = axis("nats", (min(bound.min() - 0.1 * (top - bound.min()), best.elbo[-1] - room), top))
+    alt = f"The fit, {show(fit[-1])}, less the KL, {show(history.kl[-1])}, is the ELBO, {show(bound[-1])}."
+    x = categories("the ELBO's two terms", ["misfit to the data", "distance from the prior"])
+    return figure("Raise the ELBO: shorten both bars", traces, x, y, alt, hold=hold)
+
+
+def by_hand(lab: Lab) -> Shown:
+    draw, q, best, running = Pictures(lab), placed(lab), lab.tuned("vi-diag"), lab.settings.q_run
+    options = {"optimiser": "natural", "start": np.array([q.mean, np.diag(q.L)]), "steps": _MOST_STEPS}
+    fit, kl = elbo.elbo_terms(q, lab.problem)
+    history = History(q.mean[None], q.L[None], np.array([fit]), np.array([kl]))
+    found = [Result("Your q", replace(best, posterior=q, elbo=float(fit - kl), warnings=[], details=history))]
+    numbers = {"fit": fit, "KL": kl, "ELBO": fit - kl, "best ELBO": best.elbo}
+    caption = (
+        f"**Drag the diamond to move q, and the squares to stretch it.** Your ELBO is **{show(fit - kl)}**, "
+        f"and the best that a diagonal q can reach is **{show(best.elbo)}**."
+    )
+    actions: dict[str, dict] = {"Run the optimiser from here": {"q_run": True}}
+    if running:
+        run = lab.fit("vi-diag", **options)
+        history, actions = run.details, {"Back to my q": {"q_run": False}}
+        found.append(Result(lab.label("vi-diag"), run))
+        numbers["optimised ELBO"] = run.elbo
+        caption = (
+            f"From your q, {count(len(history.kl) - 1, 'step')} of natural gradients take the ELBO from "
+            f"**{show(fit - kl)}** to **{show(run.elbo)}**."
+        )
+        if run.elbo < best.elbo - 0.05 and len(history.kl) <= _MOST_STEPS:
+            caption += f" That is a lesser peak: from another start it reaches **{show(best.elbo)}**."
+    if (evidence := true_evidence(lab)) is not None:
+        caption += f" The log evidence is **{show(evidence)}**."
+    if lab.size > 2:
+        caption += " The weights that are not drawn start at their best."
+    body = [
+        f"fit = {fit_call('vi-diag', options)}  # start holds q's means and its sds.",
+        say("fit", "fit.details.expected_log_likelihood[0]"),
+        say("KL", "fit.details.kl[0]"),
+        say("ELBO", "fit.details.elbo[0]"),
+        *[say("optimised ELBO", "fit.elbo")] * running,
+    ]
+    terms = history.expected_log_likelihood[-1], history.kl[-1], history.elbo[-1]
+    return Shown(
+        [_weight_space(draw, q, history, running), _bars(lab, history, running, draw.hold)],
+        caption,
+        numbers=numbers | {"log evidence": evidence},
+        warnings=(found[-1].fit if running else best).warnings,
+        frames=[f"step {i}: ELBO {show(value)}" for i, value in enumerate(history.elbo)] * running,
+        formula=[r"\mathcal{{L}} = {:.2f} - {:.2f} = {:.2f}".format(*terms)],
+        actions=actions,
+        results=found,
+        script=program(lab, "a q placed by hand", body),
+    )
+
+
+def _truth_and_mode(lab: Lab) -> Figure:
+    picture = only_truth(lab)
+    picture["data"].append(Pictures(lab).uncrowded.mode(lab.laplace.q.mean, "its mode"))
+    return picture
+
+
+def _best_centre(lab: Lab) -> Spot:
+    draw, best = Pictures(lab), lab.tuned("vi-diag")
+    picture, ((x, y),) = over_truth(draw, {"vi-diag": best}), draw.uncrowded.of(best.mean)
+    picture["data"].append(draw.uncrowded.mode(lab.laplace.q.mean, "the mode"))
+    away = np.linalg.norm(np.linalg.solve(best.gaussian.L, best.mean - lab.laplace.q.mean))
+    why = (
+        f"It is {show(away, 1)} of q's sds from the mode. The ELBO averages over the whole of q, so q goes "
+        "where the mass is, whether or not the peak is there."
+    )
+    return Spot(float(x), float(y), why, picture)
+
+
+def _best_width(lab: Lab) -> Answer:
+    ratio = width_ratio(lab)
+    why = f"Its sd is {ratio:.0%} of the posterior's. It fits a slice, with the other weights held still."
+    return Answer(trend(1, ratio, 0.05), why)
+
+
+_QUESTIONS = (
+    Locate("best-centre", "Where does the best diagonal q put its centre?", _best_centre, _truth_and_mode),
+    Choose(
+        "best-width",
+        "From left to right, how wide is the best diagonal q, beside the posterior?",
+        {
+            "Narrower": "Correlation and skew are what squeeze a diagonal q, and there is little of either.",
+            "The same, within 5%": "That takes VI to match each weight's marginal. It minimises "
+            "KL(q ‖ posterior), which does not.",
+            "Wider": "That takes q to cover the posterior. KL(q ‖ posterior) punishes mass where the "
+            "posterior has none, and hardly minds what q misses.",
+        },
+        _best_width,
+        only_truth,
+    ),
+)
+_CODE = elbo.lower_bound, elbo.kl_to_prior, elbo.maximise_elbo
+VIEW = View("by-hand", "By hand", by_hand, (), (), (ELBO,), ERRATUM, _CODE, questions=_QUESTIONS)
