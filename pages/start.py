@@ -3,109 +3,104 @@
 import numpy as np
 
 from bayeslab.app.figures import palette
-from bayeslab.app.figures.spec import path
-from bayeslab.app.figures.weight_space import WeightSpace
+from bayeslab.app.figures.spec import ghost, path
 from bayeslab.app.lab import Lab
-from bayeslab.app.page import TRENDS, Answer, Page, Question, Shown, View, count, show, trend
-from bayeslab.app.takeaway.script import say, script, tuned_call
+from bayeslab.app.page import Page, Shown, View, count
+from bayeslab.app.takeaway.script import program, say, tuned_call
 from bayeslab.inference import exact
-from bayeslab.inference.laplace import laplace as laplace_fit
+from bayeslab.inference.laplace import laplace
 from bayeslab.model import Model
 
 from . import notation
+from .asking import trend_question
 from .pictures import Pictures, editing
 
 
 def no_points(lab: Lab) -> Shown:
-    draw = Pictures(lab)
-    alt = "No points yet, so every input has probability one half."
+    draw, alt = Pictures(lab, "points"), "An empty canvas."
     inputs = draw.data.figure("Data space", draw.points(), alt, touch=editing(lab.data, lab.settings))
-    space = WeightSpace(lab.weight_names, lab.pair, None, "", lab.prior, draw.hold)
-    rings = [space.gaussian(lab.prior, palette.GREY, "Prior: 50, 90, 99%")]
-    weights = space.figure("Weight space", rings, "The prior: circles around zero.")
-    caption = (
-        "With no points, the posterior is the prior. **Click in data space** to add a point of the chosen "
-        "class."
-    )
+    weights = draw.prior.figure("Weight space", draw.prior.posterior(), "The contours of the prior.")
+    caption = "With no points, the posterior is the prior. **Click in data space** to add a point."
     return Shown([inputs, weights], caption, numbers={"points": 0})
 
 
 def live(lab: Lab) -> Shown:
     if not len(lab.data.train.y):
         return no_points(lab)
-    draw, name = Pictures(lab), "exact" if lab.has_truth else "laplace"
-    fit, laplace, diagonal = lab.tuned(name), lab.tuned("laplace"), lab.tuned("vi-diag")
-    shading = draw.data.shading(draw.moments(fit.posterior)[0], palette.PROBABILITY, (0, 1), "P(y=1)")
-    boundary = path(draw.data.boundary(laplace.mean), palette.METHODS["map"], "MAP boundary")
-    points = count(len(lab.data.train.y), "point")
+    draw, name = Pictures(lab, "points"), "exact" if lab.has_truth else "laplace"
+    mode, points = lab.tuned("map").mean, count(len(lab.data.train.y), "point")
+    traces = [
+        draw.data.shading(draw.moments(lab.tuned(name).posterior)[0], palette.PROBABILITY, (0, 1), "P(y=1)"),
+        ghost(path(draw.data.boundary(mode), palette.METHODS["map"], "MAP boundary")),
+        *draw.points(),
+    ]
     alt = f"{points} in two classes, over the probability of class 1."
-    inputs = draw.data.figure(
-        "Data space", [shading, boundary, *draw.points()], alt, touch=editing(lab.data, lab.settings)
-    )
+    inputs = draw.data.figure("Data space", traces, alt, touch=editing(lab.data, lab.settings))
     space = draw.uncrowded
     traces = [
         *space.posterior(),
-        space.gaussian(laplace.gaussian, palette.METHODS["laplace"], "Laplace"),
-        space.gaussian(diagonal.gaussian, palette.METHODS["vi-diag"], "VI diagonal", dash="dot"),
-        space.mode(laplace.mean),
+        space.method("laplace", lab.tuned("laplace").gaussian),
+        space.method("vi-diag", lab.tuned("vi-diag").gaussian, ghost=False),
+        space.mode(mode),
     ]
-    weights = space.figure(
-        "Weight space", traces, "The posterior over the weights, and three approximations to it."
-    )
-    act = (
-        "A table's rows cannot be edited here."
-        if lab.data.from_table
-        else "**Click to add a point, or drag one.**"
-    )
+    weights = space.figure("Weight space", traces, "The posterior, and three approximations to it.")
+    act = "" if lab.data.from_table else "**Click to add a point, or drag one.** "
     truth = "grey is the true posterior, and the colours are" if lab.has_truth else "the colours are"
-    caption = f"{act} In weight space, {truth} what three methods make of these {points}."
-    numbers = {"points": len(lab.data.train.y), "MAP weights": laplace.mean}
-    return Shown([inputs, weights], caption, numbers=numbers, warnings=fit.warnings)
-
-
-def _narrower_prior(lab: Lab) -> Answer:
-    tight = lab.but(prior_sd=lab.settings.prior_sd / 4)
-    now, then = (float(np.linalg.norm(each.tuned("map").mean)) for each in (lab, tight))
-    why = (
-        f"It goes from {show(now)} to {show(then)}. The prior pulls towards zero, and a narrow one pulls "
-        "harder."
+    names = dict.fromkeys(("map", "laplace", "vi-diag", name))
+    means = {"MAP weights": "map"} | {f"{each} mean": each for each in names if each != "map"}
+    return Shown(
+        [inputs, weights],
+        f"{act}In weight space, {truth} what three methods make of {points}.",
+        numbers={"points": len(lab.data.train.y)}
+        | {key: lab.tuned(each).mean for key, each in means.items()},
+        warnings=[*lab.tuned("laplace").warnings, *lab.tuned(name).warnings],
+        results=draw.results(*names),
+        script=program(
+            lab, "the start page", [say(key, f"{tuned_call(lab, each)}.mean") for key, each in means.items()]
+        ),
     )
-    return Answer(trend(now, then), why)
 
 
-def _half_the_points(lab: Lab) -> Answer:
-    half = lab.first(max(1, len(lab.data.train.y) // 2))
-    now, then = (float(np.sqrt(np.trace(laplace_fit(each).q.cov) / lab.size)) for each in (lab.problem, half))
-    why = (
-        f"The weights' typical sd goes from {show(now)} to {show(then)}. Each point counts against some "
-        "weights."
-    )
-    return Answer(trend(now, then), why)
+def _under_a_narrower_prior(lab: Lab) -> list[float]:
+    both = lab, lab.but(prior_sd=lab.settings.prior_sd / 4)
+    return [float(np.linalg.norm(each.tuned("map").mean - lab.prior.mean)) for each in both]
 
 
-def _script(lab: Lab) -> str:
-    return script(lab, "the start page", [say("MAP weights", f"{tuned_call(lab, 'map')}.mean")])
+def _with_half_the_points(lab: Lab) -> list[float]:
+    both = lab.problem, lab.first(max(1, len(lab.data.train.y) // 2))
+    return [float(np.sqrt(np.trace(laplace(each).q.cov) / lab.size)) for each in both]
 
 
-LIVE = View("live", "Live", live, formula=(notation.POSTERIOR,), code=(Model.log_joint, exact.integrate))
+QUESTIONS = (
+    trend_question(
+        "narrower-prior",
+        "Divide the prior sd by four. What happens to MAP's distance from the prior's mean?",
+        _under_a_narrower_prior,
+        "The prior pulls towards its mean, and a narrow one pulls harder.",
+        falls="A prior does not always win: enough data hold the mode where it is.",
+        same="The prior does not only set the posterior's width. It moves the mode too.",
+        rises="A smaller sd is a stronger prior, not a weaker one.",
+    ),
+    trend_question(
+        "half-the-points",
+        "Keep only half of the points. What happens to the typical sd of Laplace's Gaussian?",
+        _with_half_the_points,
+        "Each point counts against some weights, and those near the boundary count most.",
+        falls="Fewer points are easier to fit, but that means that more weights fit them.",
+        same="The prior does not fix the width by itself. Points near the boundary narrow it.",
+        rises="Not every point narrows the posterior: one far from the boundary says next to nothing.",
+    ),
+)
+LIVE = View(
+    "live",
+    "Live",
+    live,
+    formula=(notation.POSTERIOR,),
+    code=(Model.log_joint, exact.integrate),
+    questions=QUESTIONS,
+)
 _ABOUT = (
     "A lecture on Bayesian classification that you can touch. With two or three weights the true posterior "
     "can be computed, so every approximation is drawn over the truth, and scored against it."
 )
-PAGE = Page(
-    "",
-    "Start",
-    (LIVE,),
-    (
-        Question(
-            "Divide the prior sd by four. What happens to the length of the MAP weights?",
-            TRENDS,
-            _narrower_prior,
-        ),
-        Question(
-            "Keep only half of the points. What happens to the posterior's width?", TRENDS, _half_the_points
-        ),
-    ),
-    _script,
-    about=_ABOUT,
-)
+PAGE = Page("", "Start", (LIVE,), about=_ABOUT)

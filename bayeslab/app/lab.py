@@ -280,16 +280,6 @@ class Lab:
 
     # The methods' own pages, where the visitor does the tuning
 
-    def optimiser_options(self) -> dict[str, Any]:
-        s = self.settings
-        rate = {"learning_rate": s.rate} if s.optimiser == "gradient" else {}
-        return {
-            "optimiser": s.optimiser,
-            **rate,
-            "steps": s.steps,
-            "start": self.in_pair(s.start_x, s.start_y),
-        }
-
     def vi_fits(self) -> dict[str, Fit]:
         return {name: self.fit(name, **self.vi_options()) for name in FAMILIES[self.settings.family]}
 

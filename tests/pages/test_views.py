@@ -1,25 +1,22 @@
 """Every view draws, at its defaults and on awkward data, or says why it cannot."""
 
 import json
-import re
-from base64 import b64decode
 
-import numpy as np
 import plotly.graph_objects as go
 import pytest
 
 from bayeslab import InputError
 from bayeslab.app.boards import drawing
 from bayeslab.app.boards.cache import MB, Cache
-from bayeslab.app.boards.drawing import board, serialise, sitting
+from bayeslab.app.boards.drawing import board, sitting
 from bayeslab.app.controls import Choice, Number, Switch
+from bayeslab.app.page import WayBack
 from bayeslab.app.settings import CONTROLS, DATASETS, Settings
 from bayeslab.app.shell.self_study import source
 from pages import PAGES
-from tests.pages.helpers import LECTURE, lab_at, shown_at
+from tests.pages.helpers import LECTURE, VIEWS, check, check_questions, lab_at, shown_at, sitting_of
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
-VIEWS = [pytest.param(page, view, id=f"{page.slug}/{view.slug}") for page in LECTURE for view in page.views]
 AWKWARD = [
     "n=2",
     "n=2&intercept=true&prior_sd=10",
@@ -37,63 +34,33 @@ AWKWARD = [
 ]
 
 
-def length(packed):
-    return len(b64decode(packed["bdata"])) // int(packed["dtype"][1])
-
-
-def check(shown):
-    """What the browser relies on."""
-    json.loads(serialise("view", shown))
-    words = " ".join([shown.caption, *shown.formula, *shown.frames, *shown.warnings])
-    assert shown.caption.count("**") % 2 == 0
-    assert not re.search(r"\b(nan|inf|None)\b", words), words
-    cells = set(shown.grid) - set("/.") or set("abcdefg"[: len(shown.panels)])
-    assert len(cells) == len(shown.panels) > 0
-    assert len(shown.rows) == shown.grid.count("/") + 1
-    for panel in shown.panels:
-        if "table" in panel:
-            assert {len(row) for row in panel["table"]["rows"]} == {len(panel["table"]["head"])}
-            continue
-        assert panel["layout"]["meta"]["alt"]
-        for axis in (panel["layout"]["xaxis"], panel["layout"]["yaxis"]):
-            assert axis["title"]["text"]
-            assert axis["range"][0] < axis["range"][1]
-        for trace in panel["data"]:
-            if film := trace.get("meta", {}).get("film"):
-                assert len(film.get("windows") or film["z"]) == len(shown.frames)
-            if isinstance(trace.get("x"), dict):
-                assert length(trace["x"]) == length(trace["y"])
-
-
 @pytest.mark.parametrize(("page", "view"), VIEWS)
 def test_defaults_are_valid_plotly_with_no_warning(page, view):
-    shown = view.draw(lab_at())
-    check(shown)
+    at = sitting_of(page, view)
+    check(shown := drawing.show(at))
+    check_questions(at)
     assert not shown.warnings
     assert view.formula
     for panel in shown.panels:
         if "table" not in panel:
             assert len(go.Figure(panel).data) == len(panel["data"])
-    assert all("def " in source(function) for function in view.code)
+    assert all(f"def {each.__name__}(" in source(at.lab.running(each)) for each in view.code)
     assert view.code
 
 
 @pytest.mark.parametrize("query", AWKWARD)
 def test_awkward_data_give_a_picture_or_a_sentence(query):
-    lab, refused = lab_at(query), []
+    refused = []
     for page in LECTURE:
         for view in page.views:
+            at = sitting_of(page, view, query)
             try:
-                check(view.draw(lab))
+                check(drawing.show(at))
+            except WayBack:
+                continue
             except InputError:
                 refused.append(view.slug)
-        for question in page.questions:
-            try:
-                right, why = question.answer(lab)
-            except InputError:
-                continue
-            assert 0 <= right < len(question.options)
-            assert "nan" not in why.split()
+            check_questions(at)
     assert set(refused) <= {"errors", "runaway"}
 
 
@@ -110,7 +77,7 @@ def test_each_control_at_its_ends(page, view):
         assert isinstance(CONTROLS[key], Number | Switch | Choice)
         for value in ends(key):
             by_hand = {"tuning": "hand"} if key in ("step_size", "leapfrog") else {}
-            check(view.draw(lab_at().but(**{key: value}, **by_hand)))
+            check(drawing.show(sitting_of(page, view, **{key: value}, **by_hand)))
 
 
 @pytest.mark.parametrize("dataset", [name for name in DATASETS if name not in ("drawn", "upload")])
@@ -175,7 +142,7 @@ def test_the_long_reference_is_labelled_and_runs_only_when_asked_for():
 
 
 def test_a_truth_that_cannot_be_trusted_says_so_wherever_it_is_drawn(monkeypatch):
-    monkeypatch.setattr("bayeslab.inference.exact.grid_warnings", lambda grid: ["Too sharp."])
+    monkeypatch.setattr("bayeslab.inference.exact.grid_warnings", lambda *_: ["Too sharp."])
     monkeypatch.setattr(drawing, "SHARED", Cache(10 * MB))
     for slug, expected in (("laplace", 1), ("", 1), ("compare", 1), ("calibration", 0)):
         drawn = json.loads(board(sitting(PAGES[slug], Settings())))
@@ -190,16 +157,7 @@ def test_compared_methods_share_their_axes_and_colour_scale():
         assert (len(panels) >= 5, len(frames), len(scales)) == (True, 1, 1)
 
 
-def test_every_page_asks_two_or_three_questions():
-    assert {len(page.questions) for page in PAGES.values()} <= {2, 3}
-
-
-def test_an_answer_follows_the_settings():
-    warmer_or_colder = PAGES["calibration"].questions[0]
-    answers = [warmer_or_colder.answer(lab_at(f"prior_sd={sd}")).right for sd in (0.2, 10)]
-    assert [warmer_or_colder.options[i] for i in answers] == ["Below 1", "Above 1"]
-
-
-def test_the_live_formula_has_the_current_numbers():
-    (formula,) = shown_at("model?w1=2&w2=0.5&query_x=1&query_y=-1").formula
-    assert formula.endswith(rf"\sigma(1.50) = {1 / (1 + np.exp(-1.5)):.3f}")
+def test_a_questions_name_is_unique_on_its_page():
+    for page in PAGES.values():
+        names = [question.name for view in page.views for question in view.questions]
+        assert len(names) == len(set(names)), page.slug

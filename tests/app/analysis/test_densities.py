@@ -4,7 +4,15 @@ from numpy.testing import assert_allclose
 from scipy.special import logsumexp
 from scipy.stats import chi2, multivariate_normal
 
-from bayeslab.app.analysis.densities import SHARES, completion, density_of_draws, ellipse, marginal
+import bayeslab as bl
+from bayeslab.app.analysis.densities import (
+    SHARES,
+    completion,
+    density_of_draws,
+    ellipse,
+    gliding_draws,
+    marginal,
+)
 from bayeslab.posterior import Gaussian
 from tests.inference.oracle import CASES, answer
 from tests.inference.problems import problem_of
@@ -95,3 +103,35 @@ def test_completion_is_the_regression_of_every_weight_on_the_pair():
     W = multivariate_normal(Q.mean, Q.cov).rvs(100_000, random_state=0)
     regression = np.linalg.lstsq(np.column_stack([np.ones(len(W)), W[:, [2, 0]]]), W)[0]
     assert_allclose(completion(Q, (2, 0)), regression.T, atol=0.01)
+
+
+def awkward(prior, likelihood):
+    """A posterior with corners, heavy tails or two modes, and a plain, even grid over it."""
+    X, y = np.array([[1.5, 0.2], [-2, 0.1], [1, -0.3], [6, 0.5], [7, -0.4]]), np.array([1.0, 0, 1, 0, 0])
+    X, y = np.tile(X, (3, 1)), np.tile(y, 3)
+    fit = bl.fit(X, y, "exact", 2.0, False, prior=prior, likelihood=likelihood, resolution="quick")
+    W = np.stack(np.meshgrid(*[np.linspace(-24, 24, 601)] * 2), axis=-1).reshape(-1, 2)
+    log_density = fit.problem.log_joint_at(W) - fit.log_evidence
+    return fit, W, log_density, np.exp(log_density) * 0.08**2
+
+
+@pytest.mark.parametrize("model", [("student-t", "robust"), ("double-exponential", "logistic")])
+def test_contours_and_draws_cope_with_an_awkward_posterior(model):
+    fit, W, log_density, mass = awkward(*model)
+    levels = marginal(fit.problem, fit.posterior, (0, 1)).levels(SHARES)
+    assert_allclose([mass[log_density > level].sum() for level in levels], SHARES, atol=0.02)
+    draws = gliding_draws(fit.problem, fit.posterior, 20_000, 0)
+    for direction in ([1, 0], [0, 1], [1, 1]):
+        cuts = np.quantile(draws @ direction, [0.1, 0.5, 0.9])
+        shares = [mass @ np.clip((cut - W @ direction) / 0.08 + 0.5, 0, 1) for cut in cuts]
+        assert_allclose(shares, [0.1, 0.5, 0.9], atol=0.02)
+
+
+@pytest.mark.parametrize("intercept", [False, True])
+def test_true_draws_glide_as_the_prior_widens(intercept):
+    X, y = bl.make_data("overlap", 30, 1)
+    fits = [bl.fit(X, y, "exact", sd, intercept, resolution="quick") for sd in (3.0, 3.05)]
+    before, after = (gliding_draws(fit.problem, fit.posterior, 2000, 0) for fit in fits)
+    assert np.abs(after - before).max() < 0.15
+    assert_allclose(before.mean(axis=0), fits[0].mean, atol=0.08)
+    assert_allclose(np.cov(before.T), fits[0].cov, atol=0.15)
