@@ -1,6 +1,5 @@
 """`Lab`: the data and fits that follow from one value of the settings, each computed when first needed."""
 
-import time
 from collections.abc import Callable, Hashable
 from functools import cached_property
 from typing import Any, TypeVar
@@ -15,7 +14,6 @@ from bayeslab.app.boards.cache import Cache
 from bayeslab.app.settings import DATA_KEYS, METHODS, MODEL_KEYS, Settings
 from bayeslab.arrays import Floats
 from bayeslab.errors import InputError
-from bayeslab.evaluation.calibration import TemperatureFit, fit_temperature
 from bayeslab.features import Features
 from bayeslab.fitting import make_model, run
 from bayeslab.inference.exact import MOST_WEIGHTS
@@ -27,9 +25,7 @@ from bayeslab.priors import PRIORS
 from bayeslab.result import Fit
 
 T = TypeVar("T")
-BAD_START = -4.0
 REFERENCE_DRAWS = 4000
-FAMILIES = {"diag": ("vi-diag",), "full": ("vi-full",), "both": ("vi-diag", "vi-full")}
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
@@ -226,21 +222,6 @@ class Lab:
         method, options = self.call(name)
         return self.fit(method, **options)
 
-    def seconds(self, name: str) -> float:
-        """The time for one fit from scratch, after any compiling. A quick one gets its best of five."""
-
-        def measure() -> float:
-            self.tuned(name)
-            method, options = self.call(name)
-            times: list[float] = []
-            while len(times) < 5 and sum(times) < 0.02:
-                began = time.perf_counter()
-                run(Problem(self.model, self.problem.data), method, self.settings.seed, **options)
-                times.append(time.perf_counter() - began)
-            return min(times)
-
-        return self.remember(("seconds", name), measure)
-
     @property
     def has_truth(self) -> bool:
         return self.size <= MOST_WEIGHTS or self.settings.reference
@@ -277,29 +258,3 @@ class Lab:
     def test_logits(self, name: str, split: str = "test") -> Floats:
         fit, points = self.tuned(name), getattr(self.data, split)
         return self.remember((split, name), lambda: fit.predict_logits(points.X))
-
-    # The methods' own pages, where the visitor does the tuning
-
-    def vi_fits(self) -> dict[str, Fit]:
-        return {name: self.fit(name, **self.vi_options()) for name in FAMILIES[self.settings.family]}
-
-    def fitted_temperature(self) -> TemperatureFit:
-        """The T that the validation points choose for the chosen method."""
-        s = self.settings
-        logits = self.test_logits(s.method, "validation")
-        return fit_temperature(self.data.validation.y, logits, s.objective.replace("-", "_"), s.bins)
-
-    def vi_options(self) -> dict[str, Any]:
-        s = self.settings
-        return {"learning_rate": s.vi_rate, "steps": s.vi_steps, "samples": s.samples}
-
-    def sampler_options(self) -> dict[str, Any]:
-        s = self.settings
-        options: dict[str, Any] = {"chains": s.chains, "draws": s.draws, "warmup": s.warmup, "thin": 1}
-        if s.tuning == "hand":
-            options["step_size"] = s.step_size
-            if s.sampler == "hmc":
-                options["leapfrog_steps"] = s.leapfrog
-        if s.bad_start:
-            options["start"] = self.in_pair(BAD_START, BAD_START)
-        return options

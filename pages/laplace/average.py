@@ -47,7 +47,7 @@ def running_average(lab: Lab, W: Floats, Phi: Floats) -> Floats:
 def _layers(draw: Pictures, W: Floats) -> tuple[list, list]:
     """What the two large pictures show. x★ plays no part in it."""
     lab, space = draw.lab, draw.data
-    boundaries = [space.boundary(w) for w in W[:_LINES]]
+    boundaries = space.moving_boundaries(W[:_LINES])
     ends = np.cumsum([0, *map(len, boundaries)])[np.minimum(_NEWEST, _LINES)]
     one = [
         space.moving(lab.likelihood.probability(W[_NEWEST] @ space.Phi.T)),

@@ -23,7 +23,7 @@ from .. import notation
 from ..asking import trend_question
 from ..pictures import Pictures
 
-_FRAMES, _DRAWS, _PRIOR_DRAWS = 16, 12, 4000
+_FRAMES, _DRAWS, _PRIOR_DRAWS = 12, 12, 4000
 _SHAPES = {  # For scripts: the prior's shape, with sd 1.
     "normal": "stats.norm()",
     "double-exponential": "stats.laplace(scale=0.5**0.5)",

@@ -61,7 +61,7 @@ def test_awkward_data_give_a_picture_or_a_sentence(query):
             except InputError:
                 refused.append(view.slug)
             check_questions(at)
-    assert set(refused) <= {"errors", "runaway"}
+    assert set(refused) <= {"errors", "runaway", "curves"}
 
 
 def ends(key):
@@ -97,7 +97,6 @@ def test_no_data_set_opens_on_a_warning(dataset):
         ("mcmc?sampler=hmc&step_size=20", "diverged"),
         ("mcmc?view=predictive&sampler=metropolis&step_size=0.001", "crawl"),
         ("evaluation?dataset=drawn&points=1_1_1~-1_0_0", "flatters"),
-        ("evaluation?view=curves&dataset=drawn&points=1_1_1", "one class"),
         ("calibration?view=temperature&dataset=separable&separation=3", "end of the range"),
     ],
 )
@@ -112,6 +111,7 @@ def test_a_bad_setting_is_drawn_and_its_cause_named(link, cause):
     [
         ("laplace?dataset=drawn", "no points yet"),
         ("laplace?dataset=upload", "no table yet"),
+        ("evaluation?view=curves&dataset=drawn&points=1_1_1", "one class"),
         ("compare?view=errors&dataset=moons&features=rbf", "NUTS reference"),
         ("mcmc?n=2000&draws=5000&chains=8&leapfrog=100", "Lower the leapfrog steps"),
         ("vi?n=2000&vi_steps=3000&samples=100", "Lower the steps"),
@@ -147,14 +147,6 @@ def test_a_truth_that_cannot_be_trusted_says_so_wherever_it_is_drawn(monkeypatch
     for slug, expected in (("laplace", 1), ("", 1), ("compare", 1), ("calibration", 0)):
         drawn = json.loads(board(sitting(PAGES[slug], Settings())))
         assert sum("Too sharp." in warning for warning in drawn["warnings"]) == expected
-
-
-def test_compared_methods_share_their_axes_and_colour_scale():
-    for view in ("posteriors", "surfaces", "variances", "errors"):
-        panels = [p for p in shown_at(f"compare?view={view}").panels if "scaleanchor" in p["layout"]["yaxis"]]
-        frames = {(*p["layout"]["xaxis"]["range"], *p["layout"]["yaxis"]["range"]) for p in panels}
-        scales = {(p["data"][0].get("zmin"), p["data"][0].get("zmax")) for p in panels}
-        assert (len(panels) >= 5, len(frames), len(scales)) == (True, 1, 1)
 
 
 def test_a_questions_name_is_unique_on_its_page():

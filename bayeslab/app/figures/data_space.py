@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from contourpy import contour_generator
+from contourpy import FillType, LineType, SerialContourGenerator, ZInterp
 from scipy.special import logit
 
 from bayeslab.app.figures import palette, spec
@@ -34,9 +34,17 @@ OUTER = (0.1, 0.25, 0.75, 0.9)  # The thin contours of a probability.
 _LONGEST_NAME = 30  # Longer names of columns run into the next panel.
 
 
+def tracer(x: Floats, y: Floats, z: Floats) -> SerialContourGenerator:
+    """Finds contours of a finite z. `contour_generator` would spend most of the time in checking its input."""
+    kinds: dict[str, Any] = {"line_type": LineType.Separate, "fill_type": FillType.OuterOffset}
+    return SerialContourGenerator(
+        x, y, z, None, corner_mask=False, quad_as_tri=False, z_interp=ZInterp.Linear, **kinds
+    )  # type: ignore[arg-type]
+
+
 def contour_lines(x: Floats, y: Floats, z: Floats, levels: Iterable[float]) -> Floats:
     """Where z crosses each level, as one line with gaps."""
-    generator = contour_generator(x, y, z)
+    generator = tracer(*np.meshgrid(x, y), z)
     return joined(piece for level in levels for piece in generator.lines(level))  # type: ignore[misc]
 
 

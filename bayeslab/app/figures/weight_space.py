@@ -6,10 +6,10 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from contourpy import contour_generator
 
 from bayeslab.app.analysis.densities import SHARES, Density, ellipse
 from bayeslab.app.figures import palette, spec
+from bayeslab.app.figures.data_space import tracer
 from bayeslab.app.figures.spec import Figure, Range, Trace, around, axis, figure, joined, marks, patch, path
 from bayeslab.app.settings import METHODS
 from bayeslab.arrays import Floats
@@ -18,7 +18,7 @@ from bayeslab.posterior import Gaussian
 
 def outlines(density: Density, shares: tuple[float, ...] = SHARES) -> list[Floats]:
     """The contours that hold these shares of the mass."""
-    generator = contour_generator(density.nodes[..., 0], density.nodes[..., 1], density.log_density)
+    generator = tracer(density.nodes[..., 0], density.nodes[..., 1], density.log_density)
     return [joined(generator.lines(level)) for level in density.levels(shares)]  # type: ignore[arg-type]
 
 
