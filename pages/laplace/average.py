@@ -51,7 +51,16 @@ def _layers(draw: Pictures, W: Floats) -> tuple[list, list]:
     ends = np.cumsum([0, *map(len, boundaries)])[np.minimum(_NEWEST, _LINES)]
     one = [
         space.moving(lab.likelihood.probability(W[_NEWEST] @ space.Phi.T)),
-        growing(path(np.concatenate(boundaries), palette.GREY, "earlier ones", width=1, opacity=0.4), ends),
+        growing(
+            path(
+                np.concatenate(boundaries),
+                palette.GREY,
+                f"earlier ones (up to {_LINES})",
+                width=1,
+                opacity=0.4,
+            ),
+            ends,
+        ),
         changing(space.moving_boundaries(W[_NEWEST]), ONE, "its boundary", width=3.5),
     ]
     P, limit = running_average(lab, W, space.Phi), draw.moments(lab.tuned(_source(lab)).posterior)[0]
@@ -69,7 +78,7 @@ def _weights(draw: Pictures, W: Floats) -> Figure:
     space = draw.uncrowded
     traces = [
         *(space.posterior(named=False) or [space.gaussian(draw.lab.laplace.q, palette.GREY, None)]),
-        growing(marks(space.of(W), palette.GREY, size=4), COUNTS),
+        growing(marks(space.of(W), palette.GREY, size=5, opacity=0.5), COUNTS),
         changing(list(space.of(W)[_NEWEST, None]), ONE, draw=marks, size=13),
     ]
     return space.figure(
@@ -81,7 +90,7 @@ def _votes(p: Floats, running: Floats, limit: float) -> Figure:
     S = np.arange(1, len(p) + 1)
     votes = np.column_stack([S, p])
     traces = [
-        growing(marks(votes, palette.GREY, size=4, opacity=0.6), COUNTS),
+        growing(marks(votes, palette.GREY, size=5, opacity=0.4), COUNTS),
         guide([0.8, 1.2 * len(p)], [limit] * 2, colour=palette.INK),
         ghost(growing(line(S, running, MANY, width=3), COUNTS)),
         changing(list(votes[_NEWEST, None]), ONE, draw=marks, size=13),
@@ -127,7 +136,7 @@ def average(lab: Lab) -> Shown:
         panels,
         caption,
         "aaabbbcc/aaabbbdd",
-        (0.5, 0.5),
+        (0.54, 0.54),
         {"draws": COUNTS, "average": running[_NEWEST], first: running[_PRINTED - 1], "limit": limit},
         lab.tuned(name).warnings,
         [f"{count(S, 'draw')}: P = {show(running[S - 1])} at x★" for S in COUNTS],

@@ -134,7 +134,7 @@ def classifiers(lab: Lab) -> Shown:
     return Shown(
         [*small_multiples(panels, labels), table("On the test points", ["", "Accuracy", "Log loss"], cells)],
         caption + " **Click to add a point, or drag one.**" * (not lab.data.from_table),
-        *(("abc/def", (0.55, 0.55)) if chosen == "all" else ("aaabbbcc", (1,))),
+        *(("abc/def", (0.7, 0.7)) if chosen == "all" else ("aaabbbcc", (1,))),
         numbers | {f"{label} log loss": loss for label, _, loss in rows if loss is not None},
         [*lab.tuned("laplace").warnings, *lab.held_out_warnings],
         results=draw.results("laplace"),
@@ -152,7 +152,7 @@ VIEW = View(
     "classifiers",
     "Other classifiers",
     classifiers,
-    ("classifier",),
+    side=("classifier",),
     formula=(r"\text{probabilistic: } P(\y_\star = k \mid \x_\star)", r"\text{hard: } \y_\star = k"),
     code=(scores, Likelihood.log_prob),
     questions=(

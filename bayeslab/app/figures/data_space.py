@@ -35,7 +35,7 @@ _LONGEST_NAME = 30  # Longer names of columns run into the next panel.
 
 
 def tracer(x: Floats, y: Floats, z: Floats) -> SerialContourGenerator:
-    """Finds contours of a finite z. `contour_generator` would spend most of the time in checking its input."""
+    """Finds contours of a finite z. `contour_generator` spends most of its time on checks."""
     kinds: dict[str, Any] = {"line_type": LineType.Separate, "fill_type": FillType.OuterOffset}
     return SerialContourGenerator(
         x, y, z, None, corner_mask=False, quad_as_tri=False, z_interp=ZInterp.Linear, **kinds
