@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.driver import BOARDS
+from tests.browser.test_upload import PANEL, drawn_with, drop, french_file
 
 RANGES = "chart => chart.plot.scales.map(scale => scale.range)"
 GHOSTS = "chart => chart.ghosts.length"
@@ -128,3 +129,15 @@ def test_a_stop_opens_its_film_at_the_first_frame_and_reset_returns_there(visit)
     scrubber.press("End")
     student.page.get_by_role("button", name="Reset").click()
     expect(scrubber).to_have_value("0")
+
+
+def test_an_uploaded_table_is_followed_by_its_owner_alone(visit):
+    student, asked = visit(PANEL), []
+    drop(student, french_file())
+    drawn_with(student, "not Papou")
+    student.go_to("Laplace")
+    before = student.picture()
+    student.page.on("request", lambda request: "lab-board" in request.url and asked.append(request))
+    student.hold("prior_sd", 0.02)
+    assert student.followed().picture() != before
+    assert {(request.method, "lab-owner" in request.headers) for request in asked} == {("POST", True)}

@@ -5,7 +5,7 @@ import { DARK } from "./palette.js";
 const KINDS = { f4: Float32Array, f8: Float64Array, u1: Uint8Array };
 const COLOURS = new Set(["color", "colour", "colours", "colorscale"]);
 
-export function rowsOf(values, width) {
+function rowsOf(values, width) {
   return Array.from({ length: values.length / width }, (_, i) => values.subarray(i * width, (i + 1) * width));
 }
 

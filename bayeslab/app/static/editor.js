@@ -1,6 +1,6 @@
 // Adding, moving and removing training points.
 
-import { button, clamp, element, unescaped } from "./dom.js";
+import { button, clamp, element } from "./dom.js";
 import { swatch } from "./legend.js";
 
 const MOST_POINTS = 2000;
@@ -35,8 +35,7 @@ export class Editor {
   }
 
   load(spec) {
-    const drawn = (k) => this.chart.figure.data.find((trace) => trace.meta?.label === k);
-    const classes = spec.classes ?? [0, 1].map((k) => ({ name: `class ${k}`, colour: drawn(k).marker.color, symbol: drawn(k).marker.symbol }));
+    const { classes } = spec;
     Object.assign(this, { spec, given: null });
     this.list = lists[spec.key] ??= { tool: classes.length === 2 ? 1 : 0, undo: [] };
     if (JSON.stringify(classes) === this.classes) return;
@@ -44,7 +43,7 @@ export class Editor {
     if (this.list.tool >= classes.length) this.list.tool = 0;
     const choice = (tool, label) => Object.assign(button(label, () => this.choose(tool)), { tool });
     const adding = classes.map(({ name, colour, symbol }, k) => {
-      const node = choice(k, `Add ${unescaped(name)}`);
+      const node = choice(k, `Add ${name}`);
       node.prepend(swatch({ colour, symbol }));
       return node;
     });

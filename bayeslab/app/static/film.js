@@ -1,6 +1,5 @@
 // Animation. Every frame arrives with the board, so playing and scrubbing never ask the server.
 
-import { rowsOf } from "./arrays.js";
 import { button, element } from "./dom.js";
 
 const SPEEDS = { Slow: 700, Normal: 220, Fast: 40 }; // Milliseconds a frame.
@@ -9,16 +8,10 @@ const SPEEDS = { Slow: 700, Normal: 220, Fast: 40 }; // Milliseconds a frame.
 export function atFrame(trace, frame) {
   const film = trace.meta?.film;
   if (!film) return trace;
-  if (film.windows) {
-    const [from, to] = film.windows[frame];
-    const part = (values) => (typeof values === "object" ? values.slice(from, to) : values);
-    const marker = trace.marker && { ...trace.marker, size: part(trace.marker.size), color: part(trace.marker.color) };
-    return { ...trace, x: part(trace.x), y: part(trace.y), text: part(trace.text), marker };
-  }
   if (film.z) return { ...trace, z: film.z[frame] };
-  const w = film.weights[frame];
-  const p = Float32Array.from(rowsOf(film.phi, w.length), (phi) => 1 / (1 + Math.exp(-phi.reduce((f, value, i) => f + value * w[i], 0))));
-  return { ...trace, z: rowsOf(p, trace.z[0].length) };
+  const part = (values) => (typeof values === "object" ? values.slice(...film.windows[frame]) : values);
+  const marker = { ...trace.marker, size: part(trace.marker?.size), color: part(trace.marker?.color) };
+  return { ...trace, x: part(trace.x), y: part(trace.y), text: part(trace.text), marker };
 }
 
 export class Film {

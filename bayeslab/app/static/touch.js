@@ -15,7 +15,7 @@ class Handle {
   }
 
   owns(trace) {
-    return trace.meta?.handle !== undefined && Number(trace.meta.handle === true ? 0 : trace.meta.handle) === this.index;
+    return trace.meta?.handle === this.index;
   }
 
   get movable() {
@@ -65,7 +65,7 @@ export class Touch {
   }
 
   get active() {
-    return Boolean((this.handles.length || this.editor) && this.chart.size?.[0] !== 0);
+    return Boolean(this.handles.length || this.editor);
   }
 
   /** How to use the keyboard, for the chart's text alternative. */
@@ -75,8 +75,6 @@ export class Touch {
   }
 
   load(spec) {
-    if (spec.place) spec = { handles: [spec] };
-    if (typeof spec.points === "string") spec = { points: { ...spec, key: "points", clear: { dataset: "drawn" } } };
     const { chart } = this;
     this.all = (spec.handles ?? []).map((own, i) => Object.assign(this.all[i] ?? new Handle(chart, i), { spec: own }));
     this.handles = this.all.filter((handle) => handle.movable);
