@@ -29,8 +29,52 @@ def without_the_outlier():
     return tuple(zip(*X[kept].T, y[kept].astype(int), strict=True))
 
 
+ON_THE_POSTERIOR = {"q_x": 3.3, "q_y": 2.4, "q_width": 1.0, "q_height": 1.0}
 LESSONS = {
-    "classification": lambda n, at: at(separation=0.4)["test accuracy"] < n["test accuracy"] < 0.95,
+    "classification": lambda n, at: at(separation=0.4)["best accuracy"] < n["best accuracy"] < 0.95,
+    "classifiers": lambda n, at: (
+        [sum(key.endswith(score) for key in n) for score in ("accuracy", "log loss")] == [5, 2]
+    ),
+    "linear-regression": lambda n, at: (
+        n["output at the far point"] > 1 and n["least-squares turn"] > 10 > 1 > n["our turn"]
+    ),
+    "any-prior": lambda n, at: (
+        n["MAP weights"][1] == 0
+        and n["true mean"].min() > 0.3
+        and at(prior="normal")["MAP weights"].min() > 0.1
+    ),
+    "wrong-prior": lambda n, at: (
+        n["MAP weights"].max() < 0 and at(prior="student-t")["MAP weights"].min() > 1
+    ),
+    "average": lambda n, at: (
+        n["draws"][0] == 1 and n["draws"][-1] == 500 and near(n["average"][-1], n["limit"], 0.03)
+    ),
+    "vi-by-hand": lambda n, at: (
+        n["ELBO"] < (on := at(**ON_THE_POSTERIOR))["ELBO"] < n["log evidence"]
+        and (narrow := at(**ON_THE_POSTERIOR | {"q_width": 0.2, "q_height": 0.2}))["fit"] > on["fit"]
+        and narrow["KL"] > on["KL"]
+    ),
+    "race": lambda n, at: all(
+        found["hmc error"] < found["metropolis error"]
+        for found in (n, *(at(race_step=step) for step in (0.5, 2.0, 10.0)))
+    ),
+    "cost": lambda n, at: (
+        (many := at(cost_weights=10))["exact log work"]
+        > 6 + max(many[f"{name} log work"] for name in ("map", "laplace", "vi-full", "mcmc"))
+    ),
+    "two-modes": lambda n, at: n["modes"] == 2 and at(n=100)["modes"] == 1,
+    "evidence": lambda n, at: (
+        n["best"][0] == "cubic"
+        and at("data", view="splits", features="cubic")["test accuracy"]
+        > at("data", view="splits")["test accuracy"] + 0.05
+    ),
+    "softmax": lambda n, at: (
+        n["map P at x*"].max() > 0.9 > n["vi-full P at x*"].max()
+        and at(class_n=2000)["map P at x*"] == approx(at(class_n=2000)["vi-full P at x*"], abs=0.01)
+    ),
+    "penguins": lambda n, at: (
+        n["vi-full accuracy"] > 0.95 and max(n["map off NUTS"], n["vi-full off NUTS"]) < 0.01
+    ),
     "hard-or-soft": lambda n, at: 0.5 < at(query_x=1.1, query_y=-4.0)["P at x*"] < n["P at x*"] < 0.9,
     "sigmoid": lambda n, at: (
         n["P at x*"] == approx(1 / (1 + np.exp(-1))) and at(w1=2.0, w2=0.5)["P at x*"] > 0.85
@@ -73,7 +117,7 @@ LESSONS = {
     ),
     "curved": lambda n, at: n["decisions that differ"] == 0 == at(intercept=True)["decisions that differ"],
     "vi-diagonal": lambda n, at: n["log evidence"] - 0.3 < n["vi-diag ELBO"] < n["log evidence"],
-    "vi-full": lambda n, at: n["vi-diag ELBO"] + 0.05 < n["vi-full ELBO"] < n["log evidence"],
+    "vi-full": lambda n, at: at(family="diag")["vi-diag ELBO"] + 0.05 < n["vi-full ELBO"] < n["log evidence"],
     "elbo-gap": lambda n, at: (
         near(n["vi-full gap"], n["vi-full KL"], 1e-3)
         and at(n=2000)["vi-full gap"] < n["vi-full gap"] / 2
@@ -110,21 +154,27 @@ LESSONS = {
     "scoreboard": lambda n, at: (
         n["map mean error"] > n["laplace mean error"] > n["vi-full mean error"] > n["mcmc mean error"]
     ),
-    "outlier": lambda n, at: turn(n["MAP weights"], at(points=without_the_outlier())["MAP weights"]) > 30,
+    "outlier": lambda n, at: (
+        turn(n["MAP weights"], clean := at(points=without_the_outlier())["MAP weights"]) > 30
+        and turn(at(likelihood="robust")["MAP weights"], clean) < 10
+    ),
     "features": lambda n, at: (
         len(n["mean"]) == 17
         and at("data", view="splits")["test accuracy"]
         > at("data", view="splits", features="linear")["test accuracy"] + 0.05
     ),
     "variance": lambda n, at: (
-        n["map variance at x*"] == 0
+        at(approximation="map")["map variance at x*"] == 0
         and n["exact variance at x*"] > 5 * at(query_x=1.0, query_y=1.0)["exact variance at x*"]
     ),
     "two-doubts": lambda n, at: (
         at(n=2000)["doubt"] < n["doubt"] / 20 and at(n=2000)["noise"] > n["noise"] / 2
     ),
     "accuracy": lambda n, at: (
-        near(n["map accuracy"], n["exact accuracy"], 0.003) and n["map log loss"] > n["exact log loss"] + 0.01
+        near(n["map accuracy"], (every := at(all_methods=True))["exact accuracy"], 0.003)
+        and n["map log loss"] > every["exact log loss"] + 0.01
+        and at(threshold=0.2)["map recall"] > n["map recall"]
+        and at(threshold=0.2)["map precision"] < n["map precision"]
     ),
     "fraud": lambda n, at: (
         n["baseline accuracy"] == 0.99
@@ -149,7 +199,8 @@ LESSONS = {
         n["ECE"] > n["chance"] and n["overconfidence"] > 0.03 and at(method="laplace")["ECE"] < n["ECE"]
     ),
     "over-and-under": lambda n, at: (
-        n["overconfidence"][0] < -0.05
+        len(set(n["accuracy"])) == 1
+        and n["overconfidence"][0] < -0.05
         and abs(n["overconfidence"][1]) < 0.03
         and n["overconfidence"][2] > 0.05
     ),
