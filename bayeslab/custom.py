@@ -1,6 +1,7 @@
 """A student's own `log_prior(w)` or `log_likelihood(f, y)`, checked and made into a prior or a likelihood."""
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 import jax
@@ -38,7 +39,7 @@ class OwnPrior(Prior):
         """Its weights need not be independent, so the average is over evenly spread draws w = μ + Lε."""
         return self.log_prob(mean + even_noise(len(mean), 4096) @ L.T).mean()
 
-    @property
+    @cached_property
     def corner(self) -> Floats:
         return self.kink
 

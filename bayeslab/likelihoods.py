@@ -14,7 +14,7 @@ from jax.scipy.special import log_ndtr, logsumexp
 from scipy.special import expit, log_softmax
 
 from bayeslab import expectations as average
-from bayeslab._fast.kernels import logistic_total
+from bayeslab._fast import kernels
 from bayeslab._fast.padding import CHUNK, in_chunks
 from bayeslab._fast.tracing import static
 from bayeslab.arrays import Floats
@@ -100,7 +100,7 @@ class Logistic(Likelihood):
         return y * jax.nn.log_sigmoid(f) + (1 - y) * jax.nn.log_sigmoid(-f)
 
     def total(self, w: Array, Phi: Array, y: Array) -> Array:
-        return logistic_total(w, Phi, y)
+        return kernels.logistic_total(w, Phi, y)
 
     def prob(self, f: Array, y: Array) -> Array:
         return 1 / (1 + jnp.exp((1 - 2 * y) * f))
@@ -132,6 +132,13 @@ class Probit(Likelihood):
     def log_prob(self, f: Array, y: Array) -> Array:
         """P(y = 1 | f) = Φ(f), so log p(y | f) = y log Φ(f) + (1 − y) log Φ(−f)."""
         return y * log_ndtr(f) + (1 - y) * log_ndtr(-f)
+
+    def total(self, w: Array, Phi: Array, y: Array) -> Array:
+        return kernels.probit_total(w, Phi, y)
+
+    def expected_log_prob(self, m: Array, variance: Array, y: Array) -> Array:
+        f, share = average.gaussian_nodes(m, variance)
+        return jnp.sum(share * kernels.probit_each(f, y), axis=0)
 
     def prob(self, f: Array, y: Array) -> Array:
         return average.normal_cdf((2 * y - 1) * f)
@@ -171,6 +178,9 @@ class Softmax(Likelihood):
     def scores(self, w: Any, Phi: Any) -> Any:
         """fₙₖ = wₖᵀφ(xₙ)."""
         return Phi @ w.reshape(*w.shape[:-1], self.classes, Phi.shape[1]).mT
+
+    def total(self, w: Array, Phi: Array, y: Array) -> Array:
+        return kernels.softmax_total(self.classes, w, Phi, y)
 
     def expected_total(self, q: tuple[Array, Array], Phi: Array, y: Array) -> Array:
         """A point's K scores vary together, so the average is over evenly spread draws w = μ + Lε."""

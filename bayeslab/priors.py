@@ -3,6 +3,7 @@
 A prior states its shape once, in `standard`. The rest follows from that, unless it has a closed form.
 """
 
+from functools import cached_property
 from typing import ClassVar
 
 import jax
@@ -49,7 +50,7 @@ class Prior:
         m, variance = (mean - self.mean) / self.sd, jnp.sum(L**2, axis=1) / self.sd**2
         return jnp.sum(self.expected_standard(m, variance) - jnp.log(self.sd))
 
-    @property
+    @cached_property
     def corner(self) -> Floats:
         """λ for each weight, where log p(w) has a corner at the mean like that of −λ|w − m|. Otherwise 0."""
         return np.zeros(len(self.mean))
@@ -106,7 +107,7 @@ class DoubleExponential(Prior):
     def from_normal(self, epsilon: Floats) -> Floats:
         return -np.sign(epsilon) * (np.log(2) + log_ndtr(-np.abs(epsilon))) / np.sqrt(2)
 
-    @property
+    @cached_property
     def corner(self) -> Floats:
         return np.sqrt(2) / self.sd
 

@@ -86,6 +86,18 @@ def test_a_likelihoods_kernels_and_closed_forms_follow_from_its_log_prob(name):
     assert_allclose(likelihood.logits(m), likelihood.pointwise(m, 1) - likelihood.pointwise(m, 0))
 
 
+@pytest.mark.parametrize("name", LIKELIHOODS)
+def test_a_likelihoods_total_is_the_sum_of_its_log_prob(name):
+    likelihood, (Phi, hard) = LIKELIHOODS[name](), data(32)
+    total, batch = jax.jit(jax.value_and_grad(likelihood.total)), np.outer([0, 1, 5, 1000], W)
+    for y in (hard, np.where(hard, 0.7, 0)):
+        right = likelihood.pointwise(batch @ Phi.T, y).sum(axis=1)
+        assert_allclose(jax.jit(likelihood.total)(batch, Phi, y), right, rtol=1e-10)
+        for w, value in zip(batch[:3], right, strict=False):
+            up, down = (likelihood.pointwise(Phi @ w + step, y) for step in (1e-5, -1e-5))
+            assert_allclose(np.hstack(total(w, Phi, y)), [value, *(up - down) / 2e-5 @ Phi], rtol=1e-6)
+
+
 def test_softmax_is_stated_once():
     likelihood, (Phi, _), y = Softmax(4), data(16), np.arange(16.0) % 4
     W = np.random.default_rng(0).normal(size=(2, 12))
@@ -95,6 +107,9 @@ def test_softmax_is_stated_once():
     assert_allclose(likelihood.probability(f), softmax(f, axis=-1))
     assert_allclose([likelihood.pointwise(f, y), jax.jit(likelihood.log_prob)(f, y)], [right, right])
     assert_allclose(jax.jit(likelihood.total)(W, Phi, y), right.sum(axis=1))
+
+
+compiled_derivatives = jax.jit(derivatives)
 
 
 @jax.jit
@@ -115,7 +130,7 @@ def test_padding_and_fused_kernels_change_nothing(n, scale):
     y[::3] = 0.3
     problem = problem_of(Phi[:n], y[:n], SD, prior_mean=MEAN)
     right = unpadded(w, problem.model, Phi, y, 1.0 * (np.arange(2049) < n))
-    for found, plain in zip(derivatives(w, problem), right, strict=True):
+    for found, plain in zip(compiled_derivatives(w, problem), right, strict=True):
         assert_allclose(found, plain, rtol=1e-11, atol=1e-10)
     assert_allclose(problem.log_joint_at(w[None]), -right[0], rtol=1e-12)
     assert_allclose(problem.log_likelihood_at(w[None]), problem.pointwise(w[None]).sum(), atol=1e-8)

@@ -1,8 +1,13 @@
 """Fused forms of the likelihoods that run most. A test holds each to its class's plain `log_prob`."""
 
+from functools import reduce
+
 import jax
 import jax.numpy as jnp
-from jax import Array
+import numpy as np
+from jax import Array, lax
+from numpy.polynomial import Chebyshev, Polynomial
+from scipy.special import erfcx
 
 
 def _value_and_gradient(w: Array, Phi: Array, y: Array) -> tuple[Array, Array]:
@@ -41,3 +46,49 @@ def logistic_total(w: Array, Phi: Array, y: Array) -> Array:
         return _logistic_at_one(w, Phi, y)
     size = jnp.abs(Phi @ w.T)  # max(f, 0) = (f + |f|) / 2
     return (y - 0.5) @ Phi @ w.T - jnp.full(len(y), 0.5) @ size - _log_product(1 + jnp.exp(-size))
+
+
+def _sum_of_logs(share: Array, one: Array, other: Array) -> Array:
+    """Σ share · log one + (1 − share) · log other, down the rows. Hard labels need one log for 16 rows."""
+
+    def hard() -> Array:
+        factors = jnp.where(share == 1, one, other)
+        return _log_product(factors.reshape(min(len(factors), 16), -1, *factors.shape[1:])).sum(axis=0)
+
+    def soft() -> Array:
+        return jnp.sum(share * jnp.log(one) + (1 - share) * jnp.log(other), axis=0)
+
+    return lax.cond(jnp.all(share * (1 - share) == 0), hard, soft)
+
+
+def _scaled_tail(t: np.ndarray) -> np.ndarray:
+    """(a + 5) Φ(−a) exp(a²/2), in t = (a − 5)/(a + 5). A polynomial matches it to 1e-14."""
+    a = 5 * (1 + t) / (1 - t)
+    return (a + 5) * erfcx(a / np.sqrt(2)) / 2
+
+
+_TAIL = Chebyshev.interpolate(_scaled_tail, 21).convert(kind=Polynomial).coef[::-1]
+
+
+def _normal_tail(f: Array, y: Array) -> tuple[Array, Array, Array]:
+    """The share of each label that is on the wrong side of f, a²/2 for a = |f|, and Φ(−a) exp(a²/2)."""
+    a = jnp.where(f >= 0, f, -f)
+    return jnp.where(f >= 0, 1 - y, y), a**2 / 2, jnp.polyval(_TAIL, (a - 5) / (a + 5), unroll=32) / (a + 5)
+
+
+def probit_each(f: Array, y: Array) -> Array:
+    wrong, exponent, rest = _normal_tail(f, y)
+    return wrong * (jnp.log(rest) - exponent) + (1 - wrong) * jnp.log1p(-rest * jnp.exp(-exponent))
+
+
+def probit_total(w: Array, Phi: Array, y: Array) -> Array:
+    wrong, exponent, rest = _normal_tail(Phi @ w.T, y.reshape(-1, *[1] * (w.ndim - 1)))
+    return _sum_of_logs(wrong, rest, 1 - rest * jnp.exp(-exponent)) - jnp.sum(wrong * exponent, axis=0)
+
+
+def softmax_total(classes: int, w: Array, Phi: Array, y: Array) -> Array:
+    """With an array for each class, the processor handles several points or draws at once."""
+    f = [Phi @ vector.T for vector in jnp.split(w, classes, axis=-1)]
+    y, top = y.reshape(-1, *[1] * (w.ndim - 1)), lax.stop_gradient(reduce(jnp.maximum, f))
+    chosen = sum(jnp.where(y == k, f[k], 0) for k in range(classes))
+    return jnp.sum(chosen - top, axis=0) - _log_product(sum(jnp.exp(each - top) for each in f))

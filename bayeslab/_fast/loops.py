@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import wraps
+from math import prod
 from operator import itemgetter
 from typing import Any, TypeVar
 
@@ -11,9 +12,15 @@ import numpy as np
 from jax import Array, lax
 
 from bayeslab._fast.meter import metered, spend
+from bayeslab._fast.tracing import static
 
 T = TypeVar("T")
 WORK_BETWEEN_PAUSES = 4e7  # About a tenth of a second.
+
+
+@static
+class Shapes:
+    each: tuple[tuple[int, ...], ...]
 
 
 def random_key(*seeds: int) -> np.ndarray:
@@ -61,6 +68,25 @@ def repeat(
             count -= int(done)
             spend(float(cost * work))
         return state, jax.tree.map(lambda *parts: np.concatenate(parts), *logs)
+
+    return run
+
+
+def to_numpy(function: Callable[..., tuple[Array, ...]]) -> Callable[..., list[np.ndarray]]:
+    """`function`, compiled. Its results come back as one array, which is quicker to fetch than several."""
+
+    @jax.jit
+    def packed(*arguments: Any) -> tuple[Array, Shapes]:
+        results = function(*arguments)
+        return jnp.concatenate([jnp.ravel(each) for each in results]), Shapes(tuple(map(jnp.shape, results)))
+
+    def run(*arguments: Any) -> list[np.ndarray]:
+        flat, shapes = packed(*arguments)
+        flat, results = np.asarray(flat), []
+        for shape in shapes.each:
+            results.append(flat[: prod(shape)].reshape(shape))
+            flat = flat[prod(shape) :]
+        return results
 
     return run
 

@@ -11,6 +11,7 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
+from bayeslab._fast.loops import to_numpy
 from bayeslab._fast.meter import spend
 from bayeslab.arrays import Floats
 from bayeslab.custom import refuse_nan
@@ -53,14 +54,17 @@ def lower_bound(mean: Array, L: Array, problem: Problem) -> tuple[Array, Array]:
     return fit - kl, jnp.stack([fit, kl])
 
 
-_terms_and_gradients = jax.jit(jax.grad(lower_bound, (0, 1), has_aux=True))
+@to_numpy
+def _terms_and_gradients(mean: Array, L: Array, problem: Problem) -> tuple[Array, ...]:
+    gradients, terms = jax.grad(lower_bound, (0, 1), has_aux=True)(mean, L, problem)
+    return terms, *gradients
 
 
-def _evaluate(q: Gaussian, problem: Problem) -> tuple[Floats, Floats, Floats]:
+def _evaluate(q: Gaussian, problem: Problem) -> list[Floats]:
     """The two terms, and the ELBO's gradients in μ and in L."""
-    (by_mean, by_L), terms = _terms_and_gradients(*q, problem)
+    found = _terms_and_gradients(*q, problem)
     spend(problem.gradient_work * (problem.model.likelihood.nodes + problem.size / 8))
-    return np.asarray(terms), np.asarray(by_mean), np.asarray(by_L)
+    return found
 
 
 def elbo_terms(q: Gaussian, problem: Problem) -> Floats:

@@ -23,7 +23,7 @@ MOST_WEIGHTS = 3
 # Nodes along each axis, by the number of weights. A "fine" grid also resolves σ(wᵀφ★) far from the data.
 SIDES = {"search": (64, 32, 16), "quick": (256, 62, 28), "fine": (2048, 320, 84)}
 TOLERANCE = {"quick": 1e-3, "fine": 5e-4}
-REFINEMENTS = 3
+REFINEMENTS = {"quick": 4, "fine": 3}
 LogDensity = Callable[[Floats], Floats]
 
 
@@ -71,8 +71,21 @@ def _reframe(frame: Gaussian, found: Particles) -> tuple[Gaussian, float]:
     return Gaussian(frame.mean + frame.L @ found.mean, frame.L @ L), float(moved)
 
 
-def _settle(log_joint: LogDensity, frame: Gaussian, resolution: str, extent: Extent, share: float) -> Sum:
-    """Move the grid from `frame` onto the posterior's moments, then refine it until the sum holds still."""
+def _cliffs(problem: Problem, frame: Gaussian) -> Floats:
+    """The features of up to four points whose likelihood is a cliff across the posterior.
+
+    A grid can miss their predictions while its evidence is right by luck.
+    """
+    Phi = problem.data.rows()[0]
+    m, s = frame.latent(Phi)
+    steepness = s * np.exp(-((m / (s + 1e-100)).clip(-50, 50) ** 2) / 8)
+    steepest = np.argsort(-steepness)[:4]
+    return Phi[steepest[steepness[steepest] > 3]]
+
+
+def _settle(problem: Problem, log_joint: LogDensity, peak: Laplace, resolution: str) -> Sum:
+    """Move the grid from a mode onto the posterior's moments, then refine it until its answers hold still."""
+    frame, extent = peak.q, LIGHT_TAILS if problem.model.log_concave else HEAVY_TAILS
     size = len(frame.mean)
     side = SIDES["search"][size - 1]
     for _ in range(30):
@@ -80,12 +93,20 @@ def _settle(log_joint: LogDensity, frame: Gaussian, resolution: str, extent: Ext
         frame, moved = _reframe(frame, Particles(standard_grid(size, side, extent)[0], found.posterior.mass))
         if moved < 0.25:
             break
-    for refinement in range(REFINEMENTS):
-        side, previous = round(SIDES[resolution][size - 1] * 1.4**refinement), found
+    cliffs = _cliffs(problem, frame)
+
+    def answers(found: Sum) -> Floats:
+        W, mass = found.posterior
+        return np.append(found.log_evidence, mass @ problem.model.likelihood.probability(W @ cliffs.T))
+
+    previous = answers(found)
+    for refinement in range(REFINEMENTS[resolution]):
+        side = round(SIDES[resolution][size - 1] * 1.4**refinement)
         found = integrate(log_joint, frame, side, extent)
         at_edge = np.linalg.norm(standard_grid(size, side, extent)[0], axis=1) > 0.8 * extent.reach
-        error = abs(found.log_evidence - previous.log_evidence) + found.posterior.mass[at_edge].sum()
-        if share * error < TOLERANCE[resolution]:
+        latest = answers(found)
+        error, previous = np.abs(latest - previous).max() + found.posterior.mass[at_edge].sum(), latest
+        if min(1, 10 * peak.share) * error < TOLERANCE[resolution]:
             break
     return found._replace(error=float(error))
 
@@ -130,9 +151,8 @@ def exact(problem: Problem, seed: int, resolution: str = "fine") -> Found:
             'Use "nuts".'
         )
     peaks, light = [mode for mode in modes(problem) if mode.share > 1e-7], problem.model.log_concave
-    extent = LIGHT_TAILS if light else HEAVY_TAILS
     grids = [
-        _settle(partial(_part_near, i, peaks, problem), peak.q, resolution, extent, min(1, 10 * peak.share))
+        _settle(problem, partial(_part_near, i, peaks, problem), peak, resolution)
         for i, peak in enumerate(peaks)
     ]
     grids += [] if light else _outskirts(problem, grids)
@@ -146,11 +166,11 @@ def exact(problem: Problem, seed: int, resolution: str = "fine") -> Found:
 
 
 def grid_warnings(error: float, resolution: str) -> list[str]:
-    if error < 20 * TOLERANCE[resolution]:
+    if error < 5 * TOLERANCE[resolution]:
         return []
     return [
-        f"The posterior has edges too sharp for the grid: the log evidence may be off by {error:.2g}. "
-        "A narrower prior softens them."
+        f"The posterior has edges too sharp for the grid: the evidence and the predictions may be "
+        f"off by {error:.2g}. A narrower prior softens them."
     ]
 
 

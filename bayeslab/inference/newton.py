@@ -1,5 +1,6 @@
 """Newton's method on U(w) = −log p(y, w | X), and the search for every mode of the posterior."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import jax
@@ -7,7 +8,7 @@ import numpy as np
 from jax import Array
 from scipy.linalg.lapack import dpotrf, dpotrs
 
-from bayeslab._fast.loops import remembered
+from bayeslab._fast.loops import remembered, to_numpy
 from bayeslab._fast.meter import spend
 from bayeslab.arrays import Floats
 from bayeslab.errors import InputError
@@ -37,7 +38,6 @@ def loss_and_gradient(w: Array, problem: Problem) -> tuple[Array, Array]:
     return jax.value_and_grad(lambda w: -problem.log_joint(w))(w)
 
 
-@jax.jit
 def derivatives(w: Array, problem: Problem) -> tuple[Array, Array, Array]:
     """U(w), ∇U(w) and the Hessian H = ∇²U(w), which is the derivative of the gradient."""
 
@@ -49,6 +49,9 @@ def derivatives(w: Array, problem: Problem) -> tuple[Array, Array, Array]:
     return loss, slope, H
 
 
+_derivatives = to_numpy(derivatives)
+
+
 def on_corner(w: Floats, problem: Problem) -> np.ndarray:
     prior = problem.model.prior
     return (prior.corner > 0) & (w == prior.mean)
@@ -57,8 +60,8 @@ def on_corner(w: Floats, problem: Problem) -> np.ndarray:
 def expand(w: Floats, problem: Problem) -> tuple[float, Floats, Floats]:
     """`derivatives`, in NumPy. On a corner of the prior, the slope is that of the side that leads down."""
     corner, rate = on_corner(w, problem), problem.model.prior.corner
-    beside = np.where(corner, w + np.maximum(np.abs(w) * 1e-15, 1e-150), w)
-    loss, slope, H = map(np.asarray, derivatives(beside, problem))
+    beside = w + corner * np.maximum(np.abs(w) * 1e-15, 1e-150)
+    loss, slope, H = _derivatives(beside, problem)
     spend(problem.gradient_work * (1 + problem.size / 8))
     if corner.any():  # Just to its right the slope is g + λ, and just to its left g − λ.
         slope = np.where(corner, np.minimum(slope, 0) + np.maximum(slope - 2 * rate, 0), slope)
@@ -105,8 +108,13 @@ def newton_step(w: Floats, loss: float, direction: Floats, fall: float, problem:
         t = max(t / 2, arrival.min()) if t > arrival.min() else t / 2
 
 
-def newton(problem: Problem, start: Floats | None = None, steps: int = 200) -> Path:
-    """Newton's method, until the next step would change nothing."""
+def newton(
+    problem: Problem,
+    start: Floats | None = None,
+    steps: int = 200,
+    known: Callable[[Floats], bool] | None = None,
+) -> Path:
+    """Newton's method, until the next step would change nothing, or until it reaches `known` ground."""
     model, Phi = problem.model, problem.data.rows()[0]
     w, weights, losses, settled = np.zeros(problem.size) if start is None else start, [], [], False
     loss, gradient, H = expand(w, problem)
@@ -115,6 +123,8 @@ def newton(problem: Problem, start: Floats | None = None, steps: int = 200) -> P
         for step in range(steps + 1):
             weights.append(w)
             losses.append(loss)
+            if known and not settled and known(w):
+                break
             if always_a_bowl and not is_bowl(H):  # Its curvature is lost in rounding.
                 break
             direction = newton_direction(w, gradient, H, problem)
@@ -155,24 +165,21 @@ def descents(problem: Problem) -> list[Path]:
     paths, prior = [newton(problem)], problem.model.prior
     if problem.model.log_concave:
         return paths
-    spread = np.where(np.isinf(prior.sd), 1.0, prior.sd) * noise(
-        6 if problem.size <= 50 else 1, problem.size, 1
-    )
-    for start in np.vstack(
-        [prior.mean[None][: int(prior.mean.any())], prior.mean + spread, prior.mean - spread]
-    ):
-        path = newton(problem, start, 60)
-        if path.converged and not any(_same_end(path, other, problem) for other in paths):
+    bowls: list[tuple[Floats, Floats]] = []
+
+    def known(w: Floats) -> bool:
+        """Whether w is within half an sd of a mode that has been found."""
+        bowls.extend((p.weights[-1], expand(p.weights[-1], problem)[2]) for p in paths[len(bowls) :])
+        pairs = zip(paths, bowls, strict=True)
+        return any(path.converged and (w - mode) @ H @ (w - mode) < 0.25 for path, (mode, H) in pairs)
+
+    sd = np.where(np.isinf(prior.sd), 1.0, prior.sd)
+    spread = sd * noise(4 if problem.size <= 50 else 1, problem.size, seed=1)
+    for start in prior.mean + np.vstack([np.zeros((int(prior.mean.any()), problem.size)), spread, -spread]):
+        if (path := newton(problem, start, 60, known)).converged:
             paths.append(path)
     found = [path for path in paths if path.converged or path.loss[-1] <= min(p.loss[-1] for p in paths)]
     return sorted(found, key=lambda path: round(path.loss[-1], 8))
-
-
-def _same_end(one: Path, other: Path, problem: Problem) -> bool:
-    """Whether they end equally high, with no ridge between them."""
-    if not other.converged or abs(one.loss[-1] - other.loss[-1]) > 1e-6:
-        return False
-    return expand((one.weights[-1] + other.weights[-1]) / 2, problem)[0] < one.loss[-1] + 1e-6
 
 
 def covariance_factor(precision: Floats) -> Floats:
