@@ -1,4 +1,4 @@
-"""Bayesian logistic regression by MAP, Laplace, variational inference, MCMC and exact quadrature."""
+"""Bayesian classification by MAP, Laplace, variational inference, MCMC and exact quadrature."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -13,6 +13,7 @@ runtime.configure()  # Before any module of the package makes a JAX array.
 _HOMES = {
     "data.generators": ["make_data"],
     "data.tables": ["read_table"],
+    "estimator": ["BayesianLogisticRegression"],
     "evaluation.calibration": ["ece", "fit_temperature", "reliability"],
     "evaluation.classification": ["classification_report"],
     "evaluation.scores": ["absolute_loss", "brier", "log_loss", "rmse", "spherical_loss"],
@@ -24,6 +25,7 @@ _HOMES = {
 if TYPE_CHECKING:
     from bayeslab.data.generators import make_data
     from bayeslab.data.tables import read_table
+    from bayeslab.estimator import BayesianLogisticRegression
     from bayeslab.evaluation.calibration import ece, fit_temperature, reliability
     from bayeslab.evaluation.classification import classification_report
     from bayeslab.evaluation.scores import absolute_loss, brier, log_loss, rmse, spherical_loss
@@ -35,6 +37,8 @@ else:
     def __getattr__(name: str) -> Any:
         for home, names in _HOMES.items():
             if name in names:
+                if home in ("estimator", "fitting", "study.experiment"):
+                    runtime.require_jax()
                 return globals().setdefault(name, getattr(import_module(f"bayeslab.{home}"), name))
         raise AttributeError(f"module 'bayeslab' has no attribute {name!r}")
 
@@ -43,6 +47,7 @@ else:
 
 
 __all__ = [
+    "BayesianLogisticRegression",
     "InputError",
     "absolute_loss",
     "brier",

@@ -12,10 +12,30 @@ from bayeslab.errors import InputError
 Floats = NDArray[np.float64]
 
 
+def missing_as_nan(values: Any) -> Any:
+    """`values`, or if some are masked or NaT, an array that is NaN just there, for the caller to refuse.
+
+    NumPy would read the number that lies underneath.
+    """
+    if isinstance(values, list | tuple) and any(isinstance(row, np.ma.MaskedArray) for row in values):
+        values = np.ma.stack(values)
+    if isinstance(values, np.ma.MaskedArray) and np.ma.is_masked(values):
+        return np.where(values.mask, np.nan, values.data if values.dtype.kind in "biuf" else 0.0)
+    if (array := np.asarray(values)).dtype.kind not in "mMO":
+        return values
+    missing = np.frompyfunc(_is_missing, 1, 1)(array) if array.dtype == object else np.isnat(array)
+    return np.where(missing, np.nan, 0.0) if np.any(missing) else values
+
+
+def _is_missing(value: Any) -> bool:
+    """NaN and NaT are not equal to themselves."""
+    return value is np.ma.masked or (value != value) is True or (value != value) is np.True_
+
+
 def as_floats(values: ArrayLike, name: str) -> Floats:
     """A float64 copy of `values`, which may still hold NaN or infinities."""
     try:
-        if np.iscomplexobj(values):
+        if np.iscomplexobj(values := missing_as_nan(values)):
             raise TypeError("complex numbers are not supported")
         return np.array(values, dtype=np.float64)
     except (TypeError, ValueError, OverflowError) as error:
@@ -27,7 +47,7 @@ def as_finite(values: ArrayLike, name: str) -> Floats:
     array = as_floats(values, name)
     bad = np.argwhere(~np.isfinite(np.atleast_1d(array)))
     if len(bad):
-        kind = "NaN" if np.isnan(np.atleast_1d(array)[tuple(bad[0])]) else "infinite"
+        kind = "NaN or missing" if np.isnan(np.atleast_1d(array)[tuple(bad[0])]) else "infinite"
         raise InputError(f"{name}[{', '.join(map(str, bad[0]))}] is {kind}: every value must be finite.")
     return array
 
@@ -62,7 +82,7 @@ def as_classes(values: ArrayLike, name: str, classes: int) -> Floats:
 def as_count(value: Any, name: str, least: int = 1, most: int | None = None) -> int:
     """A whole number of at least `least`, and at most `most` if that is given."""
     whole = isinstance(value, Integral) or (isinstance(value, float) and value.is_integer())
-    if not whole or isinstance(value, bool) or value < least:
+    if not whole or isinstance(value, bool | np.timedelta64) or value < least:
         raise InputError(f"{name} must be a whole number of at least {least}, but it is {value!r}.")
     if most is not None and value > most:
         raise InputError(f"{name} must be at most {most:,}, but it is {value:,}.")
@@ -71,6 +91,8 @@ def as_count(value: Any, name: str, least: int = 1, most: int | None = None) -> 
 
 def _number(value: Any) -> float:
     """`value` as a float, or NaN if it is not one real number that a float can hold."""
+    if np.ma.is_masked(value) or isinstance(value, np.timedelta64 | np.datetime64):
+        return np.nan
     number = value.item() if getattr(value, "ndim", None) == 0 else value
     try:
         return float(number) if isinstance(number, Real) else np.nan

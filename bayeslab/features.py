@@ -1,5 +1,6 @@
 """Feature maps φ(x). The model is linear in the weights, so these are what bend its boundary."""
 
+from collections import Counter
 from dataclasses import dataclass
 from itertools import combinations_with_replacement
 from math import comb
@@ -12,7 +13,8 @@ from bayeslab.errors import InputError
 DEGREES = {"linear": 1, "quadratic": 2, "cubic": 3}
 KINDS = (*DEGREES, "rbf")
 BUMPS = 16
-MOST_WEIGHTS = 2000
+MOST_FEATURES = 2000
+_POWERS = {1: "", 2: "²", 3: "³"}
 
 
 def monomials(columns: int, degree: int) -> list[tuple[int, ...]]:
@@ -63,9 +65,10 @@ class Features:
     def for_inputs(cls, X: Floats, kind: str, intercept: bool, standardise: bool = False) -> "Features":
         as_choice(kind, "features", KINDS)
         columns = X.shape[1]
-        if kind in DEGREES and (count := comb(columns + DEGREES[kind], columns) - 1) > MOST_WEIGHTS:
+        if kind in DEGREES and (count := comb(columns + DEGREES[kind], columns) - 1) > MOST_FEATURES:
             raise InputError(
-                f"{kind} features of {columns} columns need {count:,} weights; the limit is {MOST_WEIGHTS:,}."
+                f"{kind} features of {columns} columns need {count:,} weights; the limit is "
+                f"{MOST_FEATURES:,}."
             )
         shift, scale = np.zeros(columns), np.ones(columns)
         if standardise:
@@ -81,8 +84,18 @@ class Features:
             raise InputError(f"X is too large in size for {self.kind} features: rescale its columns.")
         return np.column_stack([np.ones(len(X)), Phi]) if self.intercept else Phi
 
+    def names(self, columns: list[str] | None = None) -> list[str]:
+        """What each feature is called, if the inputs have these names."""
+        inputs = columns or [f"x{i + 1}" for i in range(len(self.shift))]
+        if self.bumps:
+            names = [f"bump {i + 1}" for i in range(len(self.bumps[0]))]
+        else:
+            terms = map(Counter, monomials(len(inputs), DEGREES[self.kind]))
+            names = ["·".join(inputs[i] + _POWERS[power] for i, power in term.items()) for term in terms]
+        return ["intercept"] * self.intercept + names
+
     @property
     def size(self) -> int:
-        """D, the number of weights."""
+        """The number of features."""
         terms = self.bumps[0] if self.bumps else monomials(len(self.shift), DEGREES[self.kind])
         return len(terms) + self.intercept

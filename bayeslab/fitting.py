@@ -1,6 +1,7 @@
 """`fit`: check the input, build the model, run a method, and wrap what it found."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -22,10 +23,11 @@ from bayeslab.custom import own_likelihood, own_prior
 from bayeslab.errors import InputError
 from bayeslab.features import Features
 from bayeslab.inference.registry import METHODS
+from bayeslab.inputs import Names, as_inputs, column_names, pairing_warnings
 from bayeslab.likelihoods import LIKELIHOODS, MOST_CLASSES, Likelihood, Softmax
 from bayeslab.model import Model, Problem
 from bayeslab.priors import PRIORS
-from bayeslab.result import Fit, as_inputs
+from bayeslab.result import Fit
 
 
 def fit(
@@ -50,19 +52,39 @@ def fit(
     "robust", "softmax" (for labels 0 to K − 1) or a JAX function log_likelihood(f, y). With no options, each
     method tunes itself. Anything that should stop you trusting the result is in its `warnings`.
     """
-    chosen = METHODS[as_choice(method, "method", METHODS)]
     inputs, (labels, classes) = as_inputs(X), _labels(y, likelihood)
     if len(inputs) != len(labels):
         raise InputError(f"X has {len(inputs)} rows but y has {len(labels)} labels.")
+    model = {"prior": prior, "prior_mean": prior_mean, "prior_sd": prior_sd, "likelihood": likelihood}
+    found = fit_classes(
+        inputs, labels, classes, column_names(X), method, intercept, features, seed, options, **model
+    )
+    found.warnings.extend(pairing_warnings(X, y))
+    return found
+
+
+def fit_classes(
+    X: Floats,
+    y: Floats,
+    classes: int,
+    columns: Names,
+    method: str,
+    intercept: bool,
+    features: str,
+    seed: int,
+    options: dict[str, Any],
+    **parts: Any,
+) -> Fit:
+    """`fit`, for data that have been checked. `parts` are those of `make_model`."""
+    chosen = METHODS[as_choice(method, "method", METHODS)]
     if not (isinstance(intercept, int | np.bool_ | np.integer) and intercept in (0, 1)):
         raise InputError(f"intercept must be True or False, but it is {intercept!r}.")
-    phi = Features.for_inputs(inputs, features, bool(intercept))
-    model = make_model(phi, prior, prior_mean, prior_sd, likelihood, classes)
+    model = make_model(Features.for_inputs(X, features, bool(intercept)), classes=classes, **parts)
     if np.isinf(model.prior.sd).any() and (method != "map" or isinstance(model.likelihood, Softmax)):
         raise InputError('prior_sd must be a positive, finite number. Only a two-class "map" can do without.')
     checked, seed = chosen.checked(options), as_count(seed, "seed", least=0)
     with on_all_cores():
-        return run(model.given(inputs, labels), method, seed, **checked)
+        return replace(run(model.given(X, y), method, seed, **checked), columns=columns)
 
 
 def run(problem: Problem, method: str, seed: int = 0, **options: Any) -> Fit:

@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import ndtri
 
 from bayeslab.arrays import Floats
 from bayeslab.expectations import even_noise
@@ -41,6 +42,10 @@ class Gaussian(NamedTuple):
         """w = μ + Lε with ε ~ N(0, I). One seed gives the same ε, so draws glide as a slider moves."""
         return self.mean + noise(count, len(self.mean), seed) @ self.L.T
 
+    def quantiles(self, levels: tuple[float, ...]) -> Floats:
+        """Of each weight, with a row for each level."""
+        return self.mean + np.outer(ndtri(levels), np.linalg.norm(self.L, axis=1))
+
     def particles(self, count: int) -> "Particles":
         """About this many evenly spread points with the same mean and covariance."""
         if not self.L.any():
@@ -73,6 +78,10 @@ class Particles(NamedTuple):
             np.cumsum(self.mass), np.random.RandomState(seed % 2**32).random_sample(count)
         )
         return self.W[np.minimum(picks, len(self.W) - 1)]
+
+    def quantiles(self, levels: tuple[float, ...]) -> Floats:
+        """Of each weight, with a row for each level."""
+        return np.quantile(self.W, levels, axis=0, weights=self.mass, method="inverted_cdf")
 
 
 Posterior = Gaussian | Particles

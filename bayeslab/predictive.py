@@ -10,7 +10,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import Array
-from scipy.special import log_expit, logsumexp
+from scipy.special import log_expit, logsumexp, ndtri
 
 from bayeslab._fast.meter import spend
 from bayeslab._fast.padding import in_chunks, sum_over_particles
@@ -21,6 +21,7 @@ from bayeslab.posterior import Gaussian, Particles, Posterior
 
 _SOFTMAX_PARTICLES = 4096  # They stand in for a Gaussian, whose K scores vary together.
 _FEW_POINTS = 64  # So few are quicker in NumPy.
+_INTERVAL_PARTICLES = 50_000
 _TINY = 1e-280
 
 
@@ -114,6 +115,21 @@ def _log_probabilities(particles: Particles, Phi: Floats, likelihood: Softmax) -
         log_p[row] = logsumexp(each, axis=0, b=particles.mass[:, None])
         spend(10 * particles.W.size)
     return log_p
+
+
+def quantiles(posterior: Posterior, Phi: Floats, likelihood: Likelihood, levels: tuple[float, ...]) -> Floats:
+    """Of P(y★ = 1 | x★, w) over the weights, with a row for each level."""
+    if isinstance(posterior := _in_form_for(likelihood, posterior), Gaussian):
+        m, s = posterior.latent(Phi)  # The probability rises or falls with f, so it has f's quantiles.
+        return refuse_nan(np.sort(likelihood.probability(m + np.outer(ndtri(levels), s)), axis=0), likelihood)
+    W, mass = posterior
+    if np.ptp(mass) > 0:  # A grid. Take its nodes at even steps through the mass, so that all count alike.
+        W = W[np.searchsorted(np.cumsum(mass), (np.arange(_INTERVAL_PARTICLES) + 0.5) / _INTERVAL_PARTICLES)]
+    blocks = np.array_split(Phi, len(Phi) // 16 + 1)
+    parts = [
+        np.quantile(likelihood.probability(likelihood.scores(W, rows)), levels, axis=0) for rows in blocks
+    ]
+    return refuse_nan(np.concatenate(parts, axis=1), likelihood)
 
 
 def monte_carlo_predictive(

@@ -2,34 +2,33 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bayeslab import predictive
-from bayeslab.arrays import Floats, as_choice, as_count, as_finite
+from bayeslab import predictive, reports
+from bayeslab.arrays import Floats, as_between, as_choice, as_count
 from bayeslab.errors import InputError
-from bayeslab.features import Features
+from bayeslab.inputs import Names, as_inputs, by_name
 from bayeslab.likelihoods import Likelihood, Logistic
 from bayeslab.model import Problem
 from bayeslab.posterior import Gaussian, Posterior
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 RULES = ("quadrature", "probit", "mc")
 
 
-def as_inputs(X: ArrayLike, columns: int | None = None) -> Floats:
-    """X as an N × columns matrix. A vector is one column, or one point if `columns` is above one."""
-    array = as_finite(X, "X")
-    if array.ndim < 2:
-        array = array.reshape(-1, 1) if columns in (None, 1) else array.reshape(1, -1)
-    if array.ndim != 2 or array.shape[1] == 0:
-        raise InputError(
-            f"X must have one row per point and at least one column, but its shape is {array.shape}."
-        )
-    if columns not in (None, array.shape[1]):
-        raise InputError(f"X has {array.shape[1]} columns, but the model was fitted on {columns}.")
-    return array
+class Interval(NamedTuple):
+    lower: Floats
+    upper: Floats
+
+
+def _tails(level: float) -> tuple[float, float]:
+    level = as_between(level, "level", 0, 1, ends=False)
+    return (1 - level) / 2, (1 + level) / 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,10 +44,7 @@ class Fit:
     draws: Floats | None = field(default=None, repr=False)
     details: Any = field(default=None, repr=False)  # The method's own record: a Path, a History or Chains.
     work: float = field(default=0.0, repr=False)  # In the meter's unit.
-
-    @property
-    def features(self) -> Features:
-        return self.problem.model.features
+    columns: Names = field(default=None, repr=False)  # Of the data frame that it was fitted on.
 
     @property
     def likelihood(self) -> Likelihood:
@@ -71,31 +67,60 @@ class Fit:
             raise InputError(f'"{self.method}" is not a Gaussian fit.')
         return self.posterior
 
-    def _phi(self, X: ArrayLike) -> Floats:
-        return self.features(as_inputs(X, len(self.features.shift)))
+    def features(self, X: ArrayLike) -> Floats:
+        """The matrix Φ: a row for each point, with the intercept's ones first."""
+        phi = self.problem.model.features
+        return phi(as_inputs(by_name(X, self.columns), len(phi.shift)))
 
     def predict(
         self, X: ArrayLike, rule: str = "quadrature", *, samples: int = 10_000, seed: int = 0
     ) -> Floats:
-        """P(y = 1 | x) for each row of X, averaged over the weights. `samples` and `seed` are for "mc"."""
+        """P(y = 1 | x) for each row of X, averaged over the weights. For softmax, a column for each class.
+
+        `samples` and `seed` are for the rule "mc".
+        """
         as_choice(rule, "rule", RULES)
         if rule == "probit":
             if not isinstance(self.posterior, Gaussian):
                 raise InputError(f'rule="probit" needs a Gaussian fit, and "{self.method}" is not one.')
             if not isinstance(self.likelihood, Logistic):
                 raise InputError('rule="probit" approximates the logistic likelihood, and no other.')
-            return predictive.probit(self.posterior, self._phi(X))
+            return predictive.probit(self.posterior, self.features(X))
         if rule == "mc":
             samples, seed = as_count(samples, "samples", most=10_000_000), as_count(seed, "seed", least=0)
             return predictive.monte_carlo_predictive(
-                self.posterior, self._phi(X), self.likelihood, samples, seed
+                self.posterior, self.features(X), self.likelihood, samples, seed
             )
-        return predictive.moments(self.posterior, self._phi(X), self.likelihood)[0]
+        return predictive.moments(self.posterior, self.features(X), self.likelihood)[0]
 
     def predict_var(self, X: ArrayLike) -> Floats:
         """The variance of P(y = 1 | x, w) over the weights, for each row of X."""
-        return predictive.moments(self.posterior, self._phi(X), self.likelihood)[1]
+        return predictive.moments(self.posterior, self.features(X), self.likelihood)[1]
 
     def predict_logits(self, X: ArrayLike) -> Floats:
-        """The log odds of `predict`. They stay exact where the probability rounds to 0 or 1."""
-        return predictive.log_odds(self.posterior, self._phi(X), self.likelihood)
+        """The log odds of `predict`. They stay exact where the probability rounds to 0 or 1.
+
+        For softmax, they are the log of each class's probability.
+        """
+        return predictive.log_odds(self.posterior, self.features(X), self.likelihood)
+
+    def predict_interval(self, X: ArrayLike, level: float = 0.9) -> Interval:
+        """The central credible interval of P(y = 1 | x, w), for each row of X."""
+        return Interval(
+            *predictive.quantiles(self.posterior, self.features(X), self.likelihood, _tails(level))
+        )
+
+    def sample(self, n: int, seed: int = 0) -> Floats:
+        """n draws of the weights from this posterior, a row each."""
+        return self.posterior.sample(as_count(n, "n", most=10_000_000), as_count(seed, "seed", least=0))
+
+    def summary(self, level: float = 0.9) -> "pd.DataFrame":
+        """A row for each weight: its mean, sd and credible interval, and a sampler's R-hat and ESS."""
+        return reports.summary(self, _tails(level))
+
+    def to_arviz(self) -> Any:
+        """The draws `w` and the pointwise log likelihood `y`, for ArviZ's summaries, plots and `loo`."""
+        return reports.to_arviz(self)
+
+    def _repr_html_(self) -> str:
+        return reports.as_html(self)

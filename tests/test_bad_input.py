@@ -1,6 +1,9 @@
 """Whatever is wrong with a call, the library raises `InputError` and names the cause."""
 
+from functools import partial
+
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 
@@ -46,6 +49,16 @@ def test_every_method_checks_its_data_and_prior(method, change, cause):
         ({"y": np.eye(3)}, "vector"),
         *(({"prior_sd": sd}, "prior_sd") for sd in (-1, np.nan, np.inf, None, "1", [1, 2], 1e-200, 10**400)),
         *(({"method": method}, "method must be one of map, laplace") for method in ("gibbs", None, ["map"])),
+        ({"y": [0, 1, 2]}, 'likelihood="softmax"'),
+        ({"y": [0, 1, 10], "likelihood": "softmax"}, "from 0 to 9"),
+        ({"y": [0, 1, 0.5], "likelihood": "softmax"}, "whole numbers"),
+        ({"method": "map", "prior_sd": np.inf, "likelihood": "softmax"}, "finite"),
+        ({"prior": "cauchy"}, "prior must be one of normal"),
+        ({"likelihood": None}, "likelihood must be one of logistic"),
+        ({"prior_sd": [1, 0, 1]}, "prior_sd must be a positive"),
+        ({"prior_mean": [0, 0]}, "one for each of the 3 weights"),
+        ({"prior_mean": np.nan}, "prior_mean"),
+        ({"method": "vi-diag", "start": [[0, 0, 0], [1, 0, 1]]}, "sd in start"),
         ({"features": "quartic"}, "features must be one of linear"),
         ({"intercept": "no"}, "intercept"),
         *(({"seed": seed}, "seed") for seed in (-1, 0.5, None)),
@@ -106,3 +119,44 @@ def test_a_fit_does_not_follow_later_changes_to_the_callers_arrays():
     inputs[:] = start[:] = 0
     assert_array_equal(fit.predict(X), before)
     assert_array_equal(fit.details.weights[0], 1)
+
+
+GAPS = {
+    "masked": np.ma.masked_equal([0, -999, 1], -999),
+    "masked inside a list": [0, np.ma.masked, 1],
+    "NaT": np.array([0, "NaT", 1], "m8[s]"),
+    "NaT among objects": np.array([0, np.datetime64("NaT"), 1], object),
+    "NaT in pandas": pd.Series(pd.to_datetime([0, None, 1], utc=True)),
+}
+CALLS = {
+    "X": lambda values: bl.fit(values, Y, "map"),
+    "y": lambda values: bl.fit(X, values, "map"),
+    "prior_mean": lambda values: bl.fit(X, Y, "map", prior_mean=values),
+    "start": lambda values: bl.fit(X, Y, "map", start=values),
+    "predict": lambda values: bl.fit([0, 1, 2], Y, "map").predict(values),
+    "temperature": lambda values: bl.fit_temperature(Y, values),
+    **{score.__name__: partial(score, Y) for score in (bl.log_loss, bl.ece, bl.classification_report)},
+}
+
+
+@pytest.mark.parametrize("gap", GAPS)
+@pytest.mark.parametrize("call", CALLS)
+def test_what_is_masked_or_nat_is_refused_as_nan_is(call, gap):
+    with pytest.raises(bl.InputError, match=r"\[1\] is NaN"):
+        CALLS[call](GAPS[gap])
+
+
+@pytest.mark.parametrize(
+    "value", [np.ma.masked, np.ma.array(2.0, mask=True), np.timedelta64("NaT")], ids=repr
+)
+@pytest.mark.parametrize("name", ["prior_sd", "prior_mean", "seed", "steps", "learning_rate"])
+def test_so_is_a_single_number(name, value):
+    with pytest.raises(bl.InputError, match=name):
+        bl.fit(X, Y, "map", **{name: value})
+
+
+def test_a_mask_spoils_only_what_it_covers():
+    assert_array_equal(bl.fit(np.ma.array(X), Y, "map").mean, bl.fit(X, Y, "map").mean)
+    draws = np.ma.array(np.random.default_rng(0).normal(size=(4, 50, 2)))
+    draws[0, 0, 0] = np.ma.masked
+    assert np.isnan(bl.diagnose(draws).rhat).tolist() == [True, False]

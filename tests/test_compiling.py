@@ -89,3 +89,14 @@ def test_threads_get_the_answers_that_they_would_get_alone():
     for job, result in zip(jobs, together, strict=True):
         assert result.dtype == np.float64
         assert_array_equal(result, run(job), err_msg=str(job))
+
+
+@pytest.mark.parametrize(
+    "model", [{"prior": "double-exponential"}, {"prior": "student-t"}, {"likelihood": "robust"}], ids=str
+)
+def test_nor_does_a_setting_compile_anything_under_another_model(model, compiled):
+    for change in [{}, {"prior_mean": -3, "prior_sd": 0.1}, {"n": 2}, {"n": 300, "points": 1100}]:
+        compiled.clear()
+        for method, options in [("laplace", {}), ("vi-full", {}), ("exact", {"resolution": "quick"})]:
+            use(method, **model, **options, **change)
+        assert not change or compiled == [], change

@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from importlib import metadata
 from pathlib import Path
 
 import pytest
@@ -45,10 +46,10 @@ def without_a_cache(tmp_path_factory):
     return fit_in_a_new_process(file / "folder")  # Not even root can make a folder inside a file.
 
 
-def test_the_library_loads_neither_streamlit_nor_plotly(without_a_cache):
+def test_the_library_loads_only_what_it_needs(without_a_cache):
     packages = {name.split(".")[0] for name in without_a_cache["modules"]}
     assert "blackjax" in packages
-    assert not packages & {"streamlit", "plotly"}
+    assert not packages & {"streamlit", "plotly", "pandas", "sklearn", "arviz"}
 
 
 def test_an_unwritable_cache_costs_only_time(without_a_cache):
@@ -75,3 +76,28 @@ def test_a_users_own_xla_flags_are_kept(monkeypatch, flags, added):
     runtime.configure()
     assert os.environ["XLA_FLAGS"].startswith(flags)
     assert os.environ["XLA_FLAGS"].count("small_while_loop") == added
+
+
+def test_cleaning_the_cache_touches_only_this_users_own_damaged_entries(tmp_path, monkeypatch):
+    damaged, others = (
+        tmp_path / f"jit_step-{'0' * 64}-cache",
+        [tmp_path / "pip-cache", tmp_path / "jit_a-cache"],
+    )
+    for file in (damaged, *others):
+        file.write_text("not compiled code")
+    with monkeypatch.context() as someone_else:
+        someone_else.setattr(os, "getuid", lambda: damaged.stat().st_uid + 1)
+        runtime._drop_damaged_entries(tmp_path)
+    assert damaged.exists()
+    runtime._drop_damaged_entries(tmp_path)
+    assert set(tmp_path.iterdir()) == set(others)
+
+
+@pytest.mark.parametrize("found", ["0.10.1", "0.9.12", None])
+def test_a_jax_that_is_too_old_or_missing_gets_a_sentence(monkeypatch, found):
+    real = metadata.version
+    monkeypatch.setattr(metadata, "version", lambda package: found or real("no-such-package"))
+    with pytest.raises(
+        ImportError, match=f"needs JAX 0.10.2 or later, and jax is {found or 'not installed'}"
+    ):
+        runtime.keep_compiled_code()

@@ -15,7 +15,7 @@ from blackjax.adaptation.step_size import DualAveragingAdaptationState, dual_ave
 from jax import Array, lax
 
 from bayeslab._fast.loops import fast_key, repeat
-from bayeslab._fast.padding import padded
+from bayeslab._fast.padding import to_multiple
 from bayeslab.arrays import Floats
 from bayeslab.inference.moves import Move, Sampler, Target
 
@@ -85,7 +85,7 @@ def run_chains(
     Both have shape (chains, length, …).
     """
     chains, zero, loop = len(starts), np.float64(0), _loop(sampler)
-    schedule = Schedule(padded(starts, 64 * -(-chains // 64)), np.int64(length), np.float64(step_size))
+    schedule = Schedule(to_multiple(starts, 64), np.int64(length), np.float64(step_size))
     # Only the types of this first state matter: the first draw replaces it.
     state = _blank_state(sampler, starts.shape[1])
     tuning = DualAveragingAdaptationState(zero, zero, np.int64(0), zero, zero)

@@ -26,6 +26,11 @@ def padded(rows: np.ndarray, size: int) -> np.ndarray:
     return result
 
 
+def to_multiple(rows: np.ndarray, size: int) -> np.ndarray:
+    """`rows`, followed by zeros up to the next multiple of `size`."""
+    return padded(rows, size * -(-len(rows) // size))
+
+
 _to_device = jax.jit(lambda arrays: arrays)  # As `jax.device_put`, in a fifth of the time.
 
 

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import sys
 import tempfile
 from contextlib import suppress
@@ -11,6 +12,24 @@ log = logging.getLogger(__name__)
 
 # Lets XLA compile a whole sampler loop to one native function, which about triples the speed of NUTS.
 _LOOP_FLAG = "--xla_backend_extra_options=xla_cpu_small_while_loop_byte_threshold=10000000"
+_OLDEST_JAX = (0, 10, 2)  # The first with the Philox generator.
+_ENTRY = re.compile(r"jit_.*-[0-9a-f]{64}-cache")  # How JAX names a compiled function on disk.
+
+
+def require_jax() -> None:
+    """Say in a sentence what is wrong, if JAX is missing or too old."""
+    from importlib.metadata import PackageNotFoundError, version
+
+    for package in ("jax", "jaxlib"):
+        try:
+            found = version(package)
+        except PackageNotFoundError:
+            found = "not installed"
+        if tuple(map(int, re.findall(r"\d+", found)[:3])) < _OLDEST_JAX:
+            raise ImportError(
+                f"BayesLab needs JAX 0.10.2 or later, and {package} is {found}. Run: pip install "
+                '"jax>=0.10.2,<0.11". That needs Python 3.11 to 3.14, and there is no build for Intel Macs.'
+            )
 
 
 def configure() -> None:
@@ -33,19 +52,26 @@ def cache_folder() -> Path:
 
 
 def _drop_damaged_entries(folder: Path) -> None:
-    """JAX never overwrites an entry, so one that a crash cut short would be compiled again at every start."""
+    """JAX never overwrites an entry, so one that a crash cut short would be compiled again at every start.
+
+    The folder may hold other things too. Only this user's own entries are touched.
+    """
     from jax._src.compilation_cache import decompress_executable
 
+    me = os.getuid() if hasattr(os, "getuid") else 0  # Windows gives every file the owner 0.
     for entry in folder.glob("*-cache"):
-        try:
-            decompress_executable(entry.read_bytes())
-        except Exception:  # Each of the compressors that JAX may use has its own error.
-            with suppress(OSError):
-                entry.unlink()
+        with suppress(OSError):
+            if _ENTRY.fullmatch(entry.name) and not entry.is_symlink() and entry.stat().st_uid == me:
+                packed = entry.read_bytes()
+                try:
+                    decompress_executable(packed)
+                except Exception:  # Each of the compressors that JAX may use has its own error.
+                    entry.unlink()
 
 
 def keep_compiled_code() -> bool:
     """Reuse compiled code across restarts. Returns False, and costs only time, if that is not possible."""
+    require_jax()
     import jax
 
     if jax.config.values["jax_compilation_cache_dir"] is None:

@@ -11,14 +11,17 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
-from bayeslab._fast.loops import to_numpy
+from bayeslab._fast.loops import repeat, to_numpy
 from bayeslab._fast.meter import spend
+from bayeslab._fast.padding import to_multiple
 from bayeslab.arrays import Floats
 from bayeslab.custom import refuse_nan
 from bayeslab.inference.newton import as_bowl, covariance_factor, is_bowl
 from bayeslab.model import Problem
 from bayeslab.posterior import Gaussian
 from bayeslab.priors import Prior
+
+_MOST_AT_ONCE = 64
 
 
 class History(NamedTuple):
@@ -72,6 +75,21 @@ def elbo_terms(q: Gaussian, problem: Problem) -> Floats:
     return refuse_nan(_evaluate(q, problem)[0], problem.model.prior, problem.model.likelihood)
 
 
+def _next_terms(i: Array, arguments: tuple[Gaussian, Problem]) -> tuple[Array, Array]:
+    (means, Ls), problem = arguments
+    return i + 1, lower_bound(jnp.asarray(means)[i], jnp.asarray(Ls)[i], problem)[1]
+
+
+_all_terms = repeat(_next_terms, size=_MOST_AT_ONCE)
+
+
+def terms_along(means: Floats, Ls: Floats, problem: Problem) -> Floats:
+    """`elbo_terms` for a whole run of q's at once, with a row for each."""
+    stack = Gaussian(*(to_multiple(part, _MOST_AT_ONCE) for part in (means, Ls)))
+    work = problem.gradient_work * problem.model.likelihood.nodes
+    return _all_terms(np.int64(0), (stack, problem), len(means), work)[1]
+
+
 def elbo(q: Gaussian, problem: Problem) -> float:
     return float(np.subtract(*elbo_terms(q, problem)))
 
@@ -90,7 +108,9 @@ def _natural_direction(
     return move, change, slope @ move / 2 + np.sum(change**2) / 4
 
 
-def maximise_elbo(problem: Problem, q: Gaussian, diagonal: bool, steps: int = 2000) -> tuple[History, bool]:
+def maximise_elbo(
+    problem: Problem, q: Gaussian, diagonal: bool, steps: int = 2000, tolerance: float = 1e-6
+) -> tuple[History, bool]:
     """Natural-gradient ascent on the exact ELBO, from q. Returns its history, and whether it converged."""
     if diagonal:
         q = Gaussian(q.mean, np.diag(1 / np.linalg.norm(np.linalg.inv(q.L), axis=0)))
@@ -99,7 +119,7 @@ def maximise_elbo(problem: Problem, q: Gaussian, diagonal: bool, steps: int = 20
     rate, converged = 1.0, False
     while len(rows) <= steps and not converged:
         move, change, gain = _natural_direction(q.L, gradients[0], gradients[1], diagonal)
-        converged = gain < 1e-6
+        converged = gain < tolerance
         while rate > 1e-9:
             if is_bowl(precision := np.eye(problem.size) + rate * change):
                 trial = Gaussian(q.mean + rate * q.L @ move, q.L @ covariance_factor(precision))

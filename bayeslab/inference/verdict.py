@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from bayeslab.inference.mcmc import Chains
 
 _SAFE_ESS_PER_CHAIN = 300  # With fewer, R-hat often tops its limit by chance.
+_GOOD_WORTH = 0.25  # Chains whose draws are each worth this share of an independent one move well.
 
 
 def chain_warnings(chains: "Chains") -> list[str]:
@@ -29,7 +30,8 @@ def draws_needed(chains: "Chains") -> int | None:
 
 def _fault(chains: "Chains") -> str:
     """The first of the causes that more draws would not mend."""
-    causes = _diverged, _stuck, _apart, _crawling, _circling, _still_arriving
+    badly_tuned = () if _worth(chains) > _GOOD_WORTH else (_crawling, _circling)
+    causes = _diverged, _stuck, _apart, *badly_tuned, _still_arriving
     return next(filter(None, (cause(chains) for cause in causes)), "")
 
 
@@ -146,7 +148,7 @@ def _too_few(chains: "Chains") -> str:
         return "There are too few draws to tell. Raise the draws."
     cause = (
         "The chains move well, but there are too few draws."
-        if _worth(chains) > 0.25
+        if _worth(chains) > _GOOD_WORTH
         else f"Each draw is much like the last: {1 / _worth(chains):,.0f} are worth one independent draw."
     )
     return f"{cause} Raise the draws to about {needed:,}."

@@ -146,11 +146,11 @@ def approximate(
     if optimiser == "natural" and options.keys() - {"steps"}:
         raise InputError('Natural gradients have no learning_rate and no samples. Use optimiser="adam".')
     starts = [start] if start and optimiser == "natural" else [mode.q for mode in modes]
-    limit = options if optimiser == "natural" else {}
+    limit = options if optimiser == "natural" else {"tolerance": CLOSE_ENOUGH / 50}  # Only to judge Adam by.
     climbs = [maximise_elbo(problem, q, diagonal, **limit) for q in starts]
     history, converged = max(climbs, key=lambda climb: climb[0].elbo[-1])
     reached = best = float(history.elbo[-1])
-    cure = "Raise the steps." if limit else "Try a narrower prior."
+    cure = "Raise the steps." if "steps" in limit else "Try a narrower prior."
     warnings = [] if converged else [f"VI stopped short of the best ELBO. {cure}"]
     if optimiser == "adam":
         history = stochastic_vi(problem, diagonal, seed, start or problem.model.prior.gaussian, **options)

@@ -94,3 +94,10 @@ def test_samplers(name, method, sds, gap):
 def test_a_posterior_that_is_out_of_reach_is_not_passed_off_as_found(method, words):
     fit = bl.fit(*bl.make_data("separable", 20), method, prior_sd=1e50, intercept=False)
     assert words in " ".join(fit.warnings)
+
+
+@pytest.mark.parametrize("resolution", ["quick", "fine"])
+def test_a_grid_is_refined_until_its_predictions_hold_still_too(resolution):
+    """A thin wedge, whose evidence two coarse grids agree on by luck."""
+    fit = bl.fit([[100, 100], [95, 100], [-100, -100]], [1, 0, 0], "exact", 10, resolution=resolution)
+    assert fit.predict([100, 100]) == pytest.approx(0.9781, abs=0.001)

@@ -1,11 +1,15 @@
+import re
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import expit
 
 import bayeslab as bl
+from bayeslab.fitting import run
 from bayeslab.inference.mcmc import proposals
 from bayeslab.inference.registry import labels
+from bayeslab.inference.verdict import draws_needed
 from tests.inference.oracle import CASES, answer
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
@@ -57,12 +61,15 @@ def test_thinning_keeps_every_third_move_of_the_same_chain():
         ("nuts", {"step_size": 20}, ["moves diverged", "Lower the step size"]),
         ("nuts", {"draws": 20}, ["Not converged", "Raise the draws"]),
         ("hmc", {"chains": 1, "draws": 1, "warmup": 1}, ["Not converged", "undefined"]),
+        ("hmc", {"step_size": 0.2, "leapfrog_steps": 5, "draws": 50}, ["too few draws", "Raise the draws"]),
+        ("metropolis", {"step_size": 0.5, "start": [-90, -90], "warmup": 0}, ["Raise the warm-up"]),
     ],
 )
 def test_a_bad_run_names_its_cause_and_still_predicts(sampler, options, words):
     fit = fitted(sampler, **options)
-    for word in words:
-        assert word in " ".join(fit.warnings)
+    (warning,) = fit.warnings
+    assert all(word in warning for word in words), warning
+    assert warning.count("Raise ") + warning.count("Lower ") == 1
     assert np.isfinite(fit.predict(CASE.query)).all()
 
 
@@ -107,3 +114,43 @@ def test_an_hmc_path_is_the_leapfrog_trajectory_whether_taken_or_not():
             momentum = momentum + 0.6 * force(w)
             assert_allclose(position, w, atol=1e-8)
         assert_allclose(proposal, w, atol=1e-8)
+
+
+def on_the_page(sampler, **options):
+    return bl.fit(*bl.make_data("overlap", 30, seed=1), sampler, 3, intercept=False, seed=1, **options)
+
+
+@pytest.mark.parametrize(
+    ("sampler", "options"),
+    [
+        ("metropolis", {"step_size": 1}),
+        ("metropolis", {"step_size": 2}),
+        ("hmc", {"step_size": 0.5, "leapfrog_steps": 5, "draws": 100}),
+    ],
+)
+def test_a_run_that_is_only_too_short_says_how_many_draws_would_do(sampler, options):
+    fit = on_the_page(sampler, **options)
+    draws = draws_needed(fit.details)
+    assert fit.warnings[0].endswith(f"Raise the draws to about {draws:,}.")
+    assert on_the_page(sampler, **options | {"draws": draws}).warnings == []
+
+
+def test_hmc_paths_that_return_to_their_start_are_named_and_the_cure_works():
+    (warning,) = on_the_page("hmc", step_size=0.3, leapfrog_steps=30).warnings
+    assert "swings round the posterior" in warning
+    steps = int(re.search(r"Lower the leapfrog steps to (\d+)", warning)[1])
+    assert on_the_page("hmc", step_size=0.3, leapfrog_steps=steps).warnings == []
+
+
+def test_steps_that_are_too_long_get_one_cure():
+    (warning,) = on_the_page("hmc", step_size=1.5, leapfrog_steps=5).warnings
+    assert warning.endswith("Lower the step size.")
+    assert "Raise" not in warning
+
+
+@every_sampler
+def test_chains_on_all_cores_give_the_draws_of_one_core(sampler):
+    fit = fitted(sampler, chains=5, draws=60)
+    alone = run(fit.problem, sampler, chains=5, draws=60)
+    assert_array_equal(fit.draws, alone.draws)
+    assert fit.work == alone.work > fit.details.evaluations.sum() * fit.problem.gradient_work

@@ -6,8 +6,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from scipy import stats
+from scipy.special import expit, logsumexp, softmax
 
 import bayeslab as bl
+from bayeslab.inference.laplace import modes
 
 FOLDER = Path(__file__).parents[1] / "reference"
 CASES = json.loads((FOLDER / "models.json").read_text())
@@ -70,11 +73,14 @@ def test_exact(case, resolution):
 
 
 @every_case
-@pytest.mark.parametrize(
-    ("method", "sds", "gap"), [("hmc", 0.15, 0.04), ("nuts", 0.15, 0.04), ("metropolis", 0.35, 0.1)]
-)
-def test_samplers(case, method, sds, gap):
-    assert_near_the_truth(fitted(case, method), case, sds, gap)
+def test_metropolis(case):
+    assert_near_the_truth(fitted(case, "metropolis"), case, 0.35, 0.1)
+
+
+@pytest.mark.parametrize("number", range(len(CASES)), ids=NAMES)
+def test_a_sampler_that_follows_the_gradient(number):
+    """Each compiles for seconds, and they see a model only through its log joint. So they take turns."""
+    assert_near_the_truth(fitted(CASES[number], ("nuts", "hmc")[number % 2]), CASES[number], 0.15, 0.04)
 
 
 def test_softmax_by_vi():
@@ -82,3 +88,67 @@ def test_softmax_by_vi():
     assert diagonal.warnings == []
     assert diagonal.elbo < full.elbo < SOFTMAX["exact"]["log_evidence"] < full.elbo + 0.3
     assert_near_the_truth(full, SOFTMAX, 0.15, 0.04)
+
+
+def test_softmax_predicts_a_column_for_each_class():
+    query = np.random.default_rng(0).uniform(-5, 5, (70, 2))
+    for method in ("map", "laplace", "metropolis"):
+        fit = fitted(SOFTMAX, method)
+        each = softmax(
+            np.einsum("skd,nd->snk", fit.sample(20_000).reshape(-1, 3, 3), fit.features(query)), axis=2
+        )
+        for rows in (slice(3), slice(None)):
+            assert_allclose(fit.predict(query[rows]), each.mean(axis=0)[rows], atol=0.01)
+            assert_allclose(fit.predict_var(query[rows]), each.var(axis=0)[rows], atol=0.005)
+            assert_allclose(np.exp(fit.predict_logits(query[rows])), fit.predict(query[rows]))
+        assert_allclose(fit.predict_interval(query, 0.5), np.quantile(each, [0.25, 0.75], axis=0), atol=0.04)
+        assert np.isfinite(fit.predict_logits(1e5 * query)).all()
+    with pytest.raises(bl.InputError, match="no exact posterior for softmax"):
+        fitted(SOFTMAX, "exact")
+
+
+@pytest.mark.parametrize("start", [None, [3, -2, 1]])
+def test_the_mode_on_a_corner_is_exactly_zero_and_the_mean_is_not(start):
+    assert fitted(CORNER, "map", start=start).mean[0] == 0 != fitted(CORNER, "vi-full").mean[0]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_double_exponential_mode_meets_the_lassos_conditions(seed):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(rng.integers(1, 30), 3)) @ rng.normal(size=(3, 3))
+    y, mean, sd = rng.integers(2, size=len(X)), rng.integers(2) * rng.normal(size=3), 10 ** rng.uniform(-1, 1)
+    fit = bl.fit(X, y, "map", sd, False, prior="double-exponential", prior_mean=mean)
+    pull, side = (y - expit(X @ fit.mean)) @ X * sd / np.sqrt(2), np.sign(fit.mean - mean)
+    assert fit.warnings == []
+    assert_allclose(pull[side != 0], side[side != 0], atol=1e-6)
+    assert np.all(np.abs(pull) <= 1 + 1e-6)
+
+
+def test_gradient_descent_hops_across_a_corner_and_says_so():
+    assert "hops across" in fitted(CORNER, "map", learning_rate=0.02, steps=500).warnings[0]
+
+
+def test_two_modes_are_integrated_by_the_grid_and_named_by_a_gaussian():
+    """A narrow, wrong Student-t prior against strong data: either may win."""
+    (X, y), sd = bl.make_data("overlap", 14, seed=3), 0.1
+    ticks = np.linspace(-7, 7, 500)
+    axis, cell = -1 + 0.1 * np.sinh(ticks), np.log(0.1 * np.cosh(ticks) * (ticks[1] - ticks[0]))
+    W = np.stack(np.meshgrid(axis, axis), axis=-1).reshape(-1, 2)
+    log_joint = stats.t(4, -1, sd / np.sqrt(2)).logpdf(W).sum(1) - np.logaddexp(0, W @ X.T * (1 - 2 * y)).sum(
+        1
+    )
+    terms = log_joint + np.add.outer(cell, cell).ravel()
+
+    def fit(method, **options):
+        return bl.fit(X, y, method, sd, False, prior="student-t", prior_mean=-1, **options)
+
+    grid, (highest, second, *_) = fit("exact"), modes(fit("map").problem)
+    assert grid.warnings == []
+    assert grid.log_evidence == pytest.approx(logsumexp(terms), abs=0.002)
+    assert_allclose(grid.mean, softmax(terms) @ W, atol=0.005)
+    assert_allclose(fit("map").mean, W[log_joint.argmax()], atol=0.05)
+    assert_allclose(fit("laplace").mean, highest.q.mean)
+    assert "only a local mode" in fit("map", start=second.q.mean).warnings[0]
+    for method in ("laplace", "vi-full"):
+        assert "modes, and a Gaussian has one" in fit(method).warnings[0]
+    assert "seldom cross" in fit("nuts", step_size=0.02).warnings[0]

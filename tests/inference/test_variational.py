@@ -4,6 +4,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.stats import multivariate_normal
 
 import bayeslab as bl
+from bayeslab.inference.elbo import terms_along
 from bayeslab.inference.vi import elbo_estimates
 from tests.inference import oracle
 from tests.inference.problems import problem_of
@@ -85,3 +86,23 @@ def test_the_seed_fixes_the_run():
     first, again, other = (fitted("vi-full", steps=20, seed=seed).mean for seed in (1, 1, 2))
     assert_array_equal(first, again)
     assert not np.array_equal(first, other)
+
+
+def test_the_optimiser_can_be_named_and_otherwise_any_option_means_adam():
+    assert_array_equal(fitted("vi-full", optimiser="natural").mean, fitted("vi-full").mean)
+    assert_array_equal(fitted("vi-full", optimiser="adam").mean, fitted("vi-full", steps=400).mean)
+    assert "Raise the steps" in fitted("vi-full", optimiser="natural", steps=1).warnings[0]
+    with pytest.raises(bl.InputError, match='optimiser="adam"'):
+        fitted("vi-full", optimiser="natural", samples=3)
+
+
+@both_families
+@pytest.mark.parametrize("options", [{}, {"steps": 1500}], ids=["natural", "adam"])
+def test_both_optimisers_climb_from_a_given_q(method, options):
+    size = len(ANSWER["map"]["mean"])
+    fit = fitted(method, start=[[-2] * size, [0.1] * size], **options)
+    assert_allclose(fit.details.mean[0], -2)
+    terms = terms_along(fit.details.mean[:2], fit.details.L[:2], fit.problem)
+    assert_allclose(terms @ [1, -1], [oracle.elbo(CASE, *fit.details.q(step)) for step in (0, 1)], rtol=1e-6)
+    assert_allclose(fit.details.L[0], 0.1 * np.eye(size))
+    assert fit.elbo == pytest.approx(ANSWER[method]["elbo"], abs=0.02)
