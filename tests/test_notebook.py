@@ -70,7 +70,7 @@ def test_a_notebook_shows_the_summary_and_the_warnings_as_text():
     assert all(words in html for words in ("<table", "r_hat", "&lt;i&gt;", "Not converged"))
 
 
-@pytest.mark.filterwarnings("ignore::FutureWarning")
+@pytest.mark.filterwarnings("ignore::FutureWarning", "ignore:Estimated shape parameter")
 def test_arviz_reads_a_fit():
     import arviz
 

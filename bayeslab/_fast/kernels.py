@@ -70,10 +70,19 @@ def _scaled_tail(t: np.ndarray) -> np.ndarray:
 _TAIL = Chebyshev.interpolate(_scaled_tail, 21).convert(kind=Polynomial).coef[::-1]
 
 
+@jax.custom_jvp
+def _rest(a: Array) -> Array:
+    """r = Φ(−a) exp(a²/2), whose slope is ar − 1/√(2π)."""
+    return jnp.polyval(_TAIL, (a - 5) / (a + 5), unroll=32) / (a + 5)
+
+
+_rest.defjvps(lambda change, r, a: change * (a * r - 1 / np.sqrt(2 * np.pi)))
+
+
 def _normal_tail(f: Array, y: Array) -> tuple[Array, Array, Array]:
     """The share of each label that is on the wrong side of f, a²/2 for a = |f|, and Φ(−a) exp(a²/2)."""
     a = jnp.where(f >= 0, f, -f)
-    return jnp.where(f >= 0, 1 - y, y), a**2 / 2, jnp.polyval(_TAIL, (a - 5) / (a + 5), unroll=32) / (a + 5)
+    return jnp.where(f >= 0, 1 - y, y), a**2 / 2, _rest(a)
 
 
 def probit_each(f: Array, y: Array) -> Array:
@@ -91,4 +100,4 @@ def softmax_total(classes: int, w: Array, Phi: Array, y: Array) -> Array:
     f = [Phi @ vector.T for vector in jnp.split(w, classes, axis=-1)]
     y, top = y.reshape(-1, *[1] * (w.ndim - 1)), lax.stop_gradient(reduce(jnp.maximum, f))
     chosen = sum(jnp.where(y == k, f[k], 0) for k in range(classes))
-    return jnp.sum(chosen - top, axis=0) - _log_product(sum(jnp.exp(each - top) for each in f))
+    return jnp.sum(chosen - top, axis=0) - _log_product(reduce(jnp.add, (jnp.exp(each - top) for each in f)))

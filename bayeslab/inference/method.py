@@ -27,7 +27,7 @@ class Method(NamedTuple):
     label: str
     run: Callable[..., Found]  # run(problem, seed, **options)
     options: Mapping[str, Check] = {}
-    family: str = "gaussian"  # What it gives: "point", "gaussian", "draws" or "grid".
+    family: str = "gaussian"  # "point", "gaussian", "draws" or "grid": the pages list methods by it.
 
     def checked(self, options: Mapping[str, Any]) -> dict[str, Any]:
         """The options, cleaned. One that is None is left to the method."""

@@ -1,6 +1,7 @@
 """Newton's method on U(w) = −log p(y, w | X), and the search for every mode of the posterior."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
 
 import jax
@@ -11,6 +12,7 @@ from scipy.linalg.lapack import dpotrf, dpotrs
 from bayeslab._fast.loops import remembered, to_numpy
 from bayeslab._fast.meter import spend
 from bayeslab.arrays import Floats
+from bayeslab.custom import OwnPrior
 from bayeslab.errors import InputError
 from bayeslab.model import Problem
 from bayeslab.posterior import noise
@@ -159,10 +161,25 @@ def has_optimum(problem: Problem) -> bool:
     return not (best.success and -best.fun > 1e-7)
 
 
+def _other_starts(problem: Problem) -> Floats:
+    """Where other modes may hide: across the prior, and where the data pull some weights far out of it."""
+    model, size = problem.model, problem.size
+    mean, sd = model.prior.mean, np.where(np.isinf(model.prior.sd), 1.0, model.prior.sd)
+    starts, few = [mean] if mean.any() else [], 4 if size <= 50 else 1
+    if not model.likelihood.log_concave or isinstance(model.prior, OwnPrior):
+        starts += [*(mean + sd * noise(few, size, seed=1)), *(mean - sd * noise(few, size, seed=1))]
+    if not model.prior.log_concave:
+        wide = replace(model, prior=replace(model.prior, sd=30 * sd))
+        pulled = newton(Problem(wide, problem.data), steps=8).weights[-1]
+        furthest = np.argsort(-np.abs(pulled - mean) / sd)[:few]
+        starts += [pulled, *(np.where(np.arange(size) == i, 2 * pulled - mean, mean) for i in furthest)]
+    return np.array(starts)
+
+
 @remembered
 def descents(problem: Problem) -> list[Path]:
-    """A path to each mode that Newton's method finds, from zero and from across the prior. Highest first."""
-    paths, prior = [newton(problem)], problem.model.prior
+    """A path to each mode that Newton's method finds, from zero and from other starts. Highest first."""
+    paths = [newton(problem)]
     if problem.model.log_concave:
         return paths
     bowls: list[tuple[Floats, Floats]] = []
@@ -173,9 +190,7 @@ def descents(problem: Problem) -> list[Path]:
         pairs = zip(paths, bowls, strict=True)
         return any(path.converged and (w - mode) @ H @ (w - mode) < 0.25 for path, (mode, H) in pairs)
 
-    sd = np.where(np.isinf(prior.sd), 1.0, prior.sd)
-    spread = sd * noise(4 if problem.size <= 50 else 1, problem.size, seed=1)
-    for start in prior.mean + np.vstack([np.zeros((int(prior.mean.any()), problem.size)), spread, -spread]):
+    for start in _other_starts(problem):
         if (path := newton(problem, start, 60, known)).converged:
             paths.append(path)
     found = [path for path in paths if path.converged or path.loss[-1] <= min(p.loss[-1] for p in paths)]

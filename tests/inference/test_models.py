@@ -130,7 +130,7 @@ def test_gradient_descent_hops_across_a_corner_and_says_so():
 
 def test_two_modes_are_integrated_by_the_grid_and_named_by_a_gaussian():
     """A narrow, wrong Student-t prior against strong data: either may win."""
-    (X, y), sd = bl.make_data("overlap", 14, seed=3), 0.1
+    (X, y), sd = bl.make_data("overlap", 8, seed=3), 0.1
     ticks = np.linspace(-7, 7, 500)
     axis, cell = -1 + 0.1 * np.sinh(ticks), np.log(0.1 * np.cosh(ticks) * (ticks[1] - ticks[0]))
     W = np.stack(np.meshgrid(axis, axis), axis=-1).reshape(-1, 2)
@@ -151,4 +151,15 @@ def test_two_modes_are_integrated_by_the_grid_and_named_by_a_gaussian():
     assert "only a local mode" in fit("map", start=second.q.mean).warnings[0]
     for method in ("laplace", "vi-full"):
         assert "modes, and a Gaussian has one" in fit(method).warnings[0]
-    assert "seldom cross" in fit("nuts", step_size=0.02).warnings[0]
+    assert "seldom cross" in fit("metropolis", step_size=0.1).warnings[0]
+
+
+def test_mirror_image_modes_are_both_found():
+    """Either weight can explain these data, so the prior may let just one of them go."""
+    X, y = bl.make_data("separable", 10)
+    fit = bl.fit([*X, *X[:, ::-1]], [*y, *y], "exact", 0.1, False, prior="student-t", prior_mean=-1)
+    assert fit.warnings == []
+    one, other = (mode for mode in modes(fit.problem) if np.ptp(mode.q.mean) > 1)
+    assert_allclose(one.q.mean, other.q.mean[::-1], atol=1e-6)
+    assert one.share > 0.05
+    assert fit.mean[0] == pytest.approx(fit.mean[1], abs=0.005)
