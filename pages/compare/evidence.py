@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bayeslab.app.boards.cache import MB, Cache
+from bayeslab.app.boards.turns import TooCostly
 from bayeslab.app.figures import palette
 from bayeslab.app.figures.spec import Figure, axis, dots, figure, line
 from bayeslab.app.lab import Lab
@@ -13,6 +15,7 @@ from bayeslab.app.settings import FEATURES, METHODS
 from bayeslab.app.takeaway.script import program, say, tuned_call
 from bayeslab.app.takeaway.tables import table_csv
 from bayeslab.arrays import Floats
+from bayeslab.errors import InputError
 from bayeslab.evaluation import scores
 from bayeslab.inference import exact, laplace
 
@@ -39,24 +42,35 @@ def _score(lab: Lab) -> Score:
     return Score(fit.log_evidence, -scores.log_loss_from_logits(lab.data.test.y, logits), bool(fit.warnings))
 
 
-def _sweep(lab: Lab) -> dict[str, Floats]:
-    """For each feature map, a row of `Score` for each σ. The chosen map and σ change none of it."""
-    return lab.but(features="linear", prior_sd=1.0).remember(
-        "evidence",
-        lambda: {
-            kind: np.array([_score(lab.but(features=kind, prior_sd=sd)) for sd in SDS]) for kind in FEATURES
-        },
-    )
+def _sweep(lab: Lab) -> tuple[dict[str, Floats], list[str]]:
+    """For each feature map, a row of `Score` for each σ; and why any map is missing."""
+
+    def compute() -> tuple[dict[str, Floats], list[str]]:
+        scratch, rows, missing = (
+            Lab(lab.settings, Cache(8 * MB)),
+            {},
+            [],
+        )  # Only the scores are worth keeping.
+        for kind in FEATURES:
+            try:
+                rows[kind] = np.array([_score(scratch.but(features=kind, prior_sd=sd)) for sd in SDS])
+            except TooCostly:
+                raise
+            except InputError as error:
+                missing.append(f"{FEATURES[kind]}: {error}")
+        return rows, missing
+
+    return lab.but(features="linear", prior_sd=1.0).remember("evidence", compute)
 
 
-def _chart(lab: Lab, curves: dict[str, Floats], here: float, title: str, what: str, named: bool) -> Figure:
+def _chart(lab: Lab, curves: dict[str, Floats], here: float, title: str, what: str) -> Figure:
     s, traces = lab.settings, []
     for kind, values in curves.items():
         style = (
             (4 if kind == s.features else 2),
             "solid" if _method(lab.but(features=kind)) == "exact" else "dash",
         )
-        traces.append(line(SDS, values, _COLOURS[kind], _SHORT[kind], *style, showlegend=named))
+        traces.append(line(SDS, values, _COLOURS[kind], _SHORT[kind], *style))
     traces.append(dots([s.prior_sd], [here], _COLOURS[s.features], size=15))
     peaks = [values.max() for values in curves.values()]
     high, low = max(*peaks, here), min(*peaks, here, np.quantile([*curves.values()], 0.2))
@@ -83,7 +97,7 @@ def _winner(curves: dict[str, Floats]) -> tuple[str, float]:
 
 
 def evidence(lab: Lab) -> Shown:
-    s, here, method, sweep = lab.settings, _score(lab), _method(lab), _sweep(lab)
+    s, here, method, (sweep, missing) = lab.settings, _score(lab), _method(lab), _sweep(lab)
     evidences, tests, rough = ({kind: rows[:, i] for kind, rows in sweep.items()} for i in range(3))
     (kind, sd), (test_kind, test_sd) = _winner(evidences), _winner(tests)
     how = {each: METHODS[_method(lab.but(features=each))] for each in FEATURES}
@@ -98,10 +112,10 @@ def evidence(lab: Lab) -> Shown:
             else "All of these are Laplace's approximation, not exact."
         )
     )
-    warnings = [*lab.tuned(method).warnings, *lab.held_out_warnings]
+    warnings = [*lab.tuned(method).warnings, *missing, *lab.held_out_warnings]
     if doubted := int(np.sum([*rough.values()])):
         warnings.append(
-            f"{doubted} of the {len(SDS) * len(FEATURES)} fits behind these curves have a corner, a second "
+            f"{doubted} of the {len(SDS) * len(sweep)} fits behind these curves have a corner, a second "
             "mode or an edge that their method cannot follow, so their evidence is rough."
         )
     rows = [
@@ -116,15 +130,15 @@ def evidence(lab: Lab) -> Shown:
         say("test log likelihood", "np.mean(y_test * f - np.logaddexp(0, f))"),
         f"sds, chosen = {list(SDS)}, model",
     ]
-    for each in FEATURES:
+    for each in sweep:
         other = lab.but(features=each)
         body.append(f"models = [chosen | dict(features={each!r}, prior_sd=sd) for sd in sds]")
         body.append(say(each, f"[{tuned_call(other, _method(other))}.log_evidence for model in models]"))
     best = {f"Use {_SHORT[kind]}, σ = {sd:g}": {"features": kind, "prior_sd": sd}}
     return Shown(
         [
-            _chart(lab, evidences, here.log_evidence, "From the training points", "log evidence", True),
-            _chart(lab, tests, here.test, "From the test points", "mean log likelihood", True),
+            _chart(lab, evidences, here.log_evidence, "From the training points", "log evidence"),
+            _chart(lab, tests, here.test, "From the test points", "mean log likelihood"),
             _boundary(lab),
         ],
         caption,

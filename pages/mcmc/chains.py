@@ -18,7 +18,7 @@ from bayeslab.posterior import Particles
 
 from .. import notation
 from ..pictures import Pictures, plus_minus
-from .common import ACCEPT, LENGTHS, TUNING, chain_fit, verdict, with_run
+from .common import ACCEPT, DRAWS, LENGTHS, TUNING, chain_fit, verdict, with_run
 
 _LAGS, _MOST_TRACED, _MOST_DOTS = 40, 1000, 600
 
@@ -185,7 +185,7 @@ CHAINS = View(
     chains,
     TUNING,
     LENGTHS,
-    (r"\w^{(s)} \sim p(\w \mid \yy, \X)", ACCEPT),
+    (DRAWS, ACCEPT),
     code=(metropolis.metropolis_move, hmc.hmc_move, nuts.nuts_move),
     questions=(_TINY,),
 )

@@ -42,6 +42,7 @@ CONTROLS: dict[str, Control] = {
     "bad_start": Switch("Start at (−4, −4)", default=False),
 }
 TUNING, LENGTHS = tuple(CONTROLS)[:4], tuple(CONTROLS)[4:]
+DRAWS = r"\w^{(s)} \sim p(\w \mid \yy, \X)"
 ACCEPT = (
     r"P(\text{accept } \w') = \min\!\left(1, \frac{p(\yy \mid \w', \X)\, p(\w')}{p(\yy \mid \w, \X)\, "
     r"p(\w)}\right)"

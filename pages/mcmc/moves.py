@@ -24,7 +24,7 @@ from bayeslab.inference.mcmc import Proposal
 from bayeslab.posterior import Gaussian
 
 from ..pictures import Pictures
-from .common import ACCEPT, LENGTHS, TUNING, chain_fit, with_run
+from .common import ACCEPT, DRAWS, LENGTHS, TUNING, chain_fit, with_run
 
 _COLOUR, _TAKEN, _REFUSED = palette.METHODS["mcmc"], palette.PICK, palette.METHODS["map"]
 _MOVES, _INSIDE = 60, 0.9  # The share of proposals that fall inside the circle.
@@ -211,4 +211,4 @@ _QUESTIONS = (
     ),
 )
 _CODE = metropolis.metropolis_move, hmc.hmc_move, hmc.leapfrog_step
-VIEW = View("moves", "Move by move", moves, TUNING, LENGTHS, code=_CODE, questions=_QUESTIONS)
+VIEW = View("moves", "Move by move", moves, TUNING, LENGTHS, (DRAWS,), code=_CODE, questions=_QUESTIONS)
