@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bayeslab.app.boards.cache import MB, Cache
-from bayeslab.app.boards.turns import TooCostly
+from bayeslab.app.boards.turns import Busy, TooCostly
 from bayeslab.app.figures import palette
 from bayeslab.app.figures.spec import Figure, axis, dots, figure, line
 from bayeslab.app.lab import Lab
@@ -54,7 +54,7 @@ def _sweep(lab: Lab) -> tuple[dict[str, Floats], list[str]]:
         for kind in FEATURES:
             try:
                 rows[kind] = np.array([_score(scratch.but(features=kind, prior_sd=sd)) for sd in SDS])
-            except TooCostly:
+            except (TooCostly, Busy):
                 raise
             except InputError as error:
                 missing.append(f"{FEATURES[kind]}: {error}")

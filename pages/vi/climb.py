@@ -100,7 +100,7 @@ def climb(lab: Lab) -> Shown:
         style = {"width": 2, "dash": palette.DASHES.get(name, "solid")}
         rings.append(ghost(changing(frames, palette.METHODS[name], lab.label(name), **style)))
         qs[name] = [history.q(step) for step in at]
-        terms[name] = np.array([elbo.elbo_terms(q, lab.problem) for q in qs[name]])
+        terms[name] = elbo.terms_along(history.mean[at], history.L[at], lab.problem)
     alt = "q starts on the prior and closes on the posterior."
     panels = [space.figure("Weight space", [*space.posterior(), *rings], alt)]
     if len(fits) > 1:
