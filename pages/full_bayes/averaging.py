@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import expit
 
 from bayeslab.app.figures import palette
-from bayeslab.app.figures.spec import Figure, area, around, axis, dots, figure, guide, line, path
+from bayeslab.app.figures.spec import Figure, area, around, axis, dots, figure, ghost, guide, line, path
 from bayeslab.app.lab import Lab
 from bayeslab.app.page import Shown, View, show, trend
 from bayeslab.app.questions import Answer, Choose
@@ -45,7 +45,7 @@ def _boundaries(lab: Lab, found: Averaging, star: Floats) -> Figure:
     some = found.W[:: len(found.W) // 40][:40]
     traces = [
         path(space.boundaries(some), palette.GREY, "40 draws", width=1, opacity=0.5),
-        path(space.boundary(found.weights["map"]), COLOURS["map"], "MAP", dash=_DASHES["map"]),
+        ghost(path(space.boundary(found.weights["map"]), COLOURS["map"], "MAP", dash=_DASHES["map"])),
         *points(space, train.X, train.y),
         handle(star, palette.INK, "x★: drag it", "star", 18),
     ]

@@ -161,12 +161,11 @@ def draw(lab: Lab) -> Shown:
         for name, (mean, se, _) in result.differences(score).items():
             numbers |= {f"{name} - bayes": mean, f"{name} - bayes, standard error": se}
     repeats = len(result.outcomes) or lab.settings.repeats
-    roomy = not lab.settings.projector  # In large type, the table would push the verdict off the screen.
     return Shown(
-        [*panels, _table(lab, result)] if roomy else panels,
+        [*panels, _table(lab, result)],
         caption,
-        "abbcc/ddddd" if roomy else "aaabbbbcccc",
-        (0.8, 0) if roomy else (1,),
+        "abbcc/ddddd",
+        (0.8, 0),
         numbers,
         briefly(result.warnings),
         tables={"Results": partial(_csv, result)} if result.outcomes else {},

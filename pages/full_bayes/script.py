@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import asdict
 from typing import Any
 
-from bayeslab.app.takeaway.script import arguments
+from bayeslab.app.takeaway.script import arguments, header
 from bayeslab.study.simulation import Scenario
 
 SIMULATE = '''
@@ -24,10 +24,6 @@ def sigmoid(f):
 '''
 
 
-def header(title: str) -> str:
-    return f'"""BayesLab: {title}."""\n\nimport numpy as np\n\nimport bayeslab as bl\n'
-
-
 def program(title: str, body: str, scenario: Scenario | None = None, **values: Any) -> Callable[[], str]:
     """`body`, after a line that sets `scenario` and one for each of `values`."""
 
@@ -35,6 +31,6 @@ def program(title: str, body: str, scenario: Scenario | None = None, **values: A
         given: Mapping[str, str] = {name: repr(value) for name, value in values.items()}
         if scenario:
             given = {"scenario": f"dict({arguments(asdict(scenario))})", **given}
-        return "\n".join([header(title), *(f"{name} = {text}" for name, text in given.items()), body])
+        return "\n".join([*header(title), *(f"{name} = {text}" for name, text in given.items()), body])
 
     return write

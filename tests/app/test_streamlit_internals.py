@@ -8,6 +8,7 @@ import pytest
 import streamlit
 from starlette.formparsers import MultiPartParser
 from streamlit import net_util
+from streamlit.runtime import Runtime
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 from streamlit.testing.v1 import AppTest
 from streamlit.web.server import server_util
@@ -36,6 +37,11 @@ def test_a_run_tells_how_it_began():
         "session_id",
         "file_id",
     ]
+
+
+def test_the_runtime_still_tells_which_sessions_are_connected():
+    assert list(inspect.signature(Runtime.is_active_session).parameters) == ["self", "session_id"]
+    assert not streamlit_internals.is_connected("nobody")
 
 
 def test_what_is_patched_is_still_what_is_used():
