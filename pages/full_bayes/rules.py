@@ -119,7 +119,7 @@ def _unbounded(lab: Lab) -> Answer:
     ratios = {
         name: scaled_loss(name, np.array(0.9999)) / scaled_loss(name, np.array(0.99)) for name in PROPER
     }
-    why = ", ".join(f"{name} loss is multiplied by {show(ratio)}" for name, ratio in ratios.items())
+    why = ", ".join(f"{name} loss is multiplied by {ratio:.2f}" for name, ratio in ratios.items())
     return Answer(0 if ratios["log"] > 1.9 > ratios["square"] else 1, f"The {why}.")
 
 

@@ -35,6 +35,10 @@ def _start(name: str, series: Series[Any]) -> None:
         st.session_state["study refused"] = str(error)
 
 
+def _cancel(series: Series[Any]) -> None:
+    runner.cancel(series, streamlit_internals.session_id())
+
+
 def _drop_outdated(name: str, series: Series[Any]) -> None:
     """Changing a study's settings stops it, which frees its place. Looking at another view does not."""
     started = st.session_state.get(f"study of {name}", series)
@@ -66,8 +70,7 @@ def _buttons(at: drawing.Sitting, series: Series[Any], status: jobs.Status) -> N
         words += " The study that was running stopped, because its settings changed."
     with st.container(key="study", horizontal=True, vertical_alignment="center"):
         if status.state in _BUSY:
-            cancel = partial(runner.cancel, series, streamlit_internals.session_id())
-            st.button("Cancel", icon=":material/stop:", on_click=cancel, width=110)
+            st.button("Cancel", icon=":material/stop:", on_click=_cancel, args=(series,), width=110)
         else:
             st.button(
                 "Run",
