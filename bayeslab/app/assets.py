@@ -1,5 +1,6 @@
 """The browser's scripts and Plotly, served from this process so that the app needs no internet."""
 
+import gzip
 import hashlib
 import json
 from functools import cache
@@ -10,7 +11,7 @@ from typing import Any
 from starlette.middleware import Middleware
 from starlette.middleware.gzip import GZipMiddleware
 from starlette.requests import Request
-from starlette.responses import Response
+from starlette.responses import FileResponse, Response
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 from streamlit import config
@@ -51,9 +52,6 @@ def _kept(request: Request, response: Response) -> Response:
 
 
 class _Files(StaticFiles):
-    def get_directories(self, *_: Any) -> list[Any]:
-        return [STATIC, PLOTLY]
-
     async def get_response(self, path: str, scope: Any) -> Response:
         return _kept(Request(scope), await super().get_response(path, scope))
 
@@ -67,10 +65,30 @@ async def _made(request: Request) -> Response:
     return _kept(request, Response(bundle.script(name) if name else plain(), media_type="text/javascript"))
 
 
+@cache
+def _zipped_plotly() -> bytes:
+    return gzip.compress((PLOTLY / "plotly.min.js").read_bytes(), 6)
+
+
+def _plotly(request: Request) -> Response:
+    """Compressed once: the middleware would spend a fifth of a second on it for every newcomer."""
+    if "gzip" not in request.headers.get("accept-encoding", ""):
+        return _kept(request, FileResponse(PLOTLY / "plotly.min.js"))
+    headers = {"Content-Encoding": "gzip", "Vary": "Accept-Encoding"}
+    return _kept(request, Response(_zipped_plotly(), 200, headers, "text/javascript"))
+
+
 def routes(base: str) -> list[BaseRoute]:
     made = [Route(path, _made) for path in ("/palette.js", "/katex.js", "/bundle/{module:path}")]
+    made.append(Route("/plotly.min.js", _plotly))
     zipped = [Middleware(GZipMiddleware, compresslevel=3)]
-    return [Mount(f"{base}/{FOLDER}/{{release}}", routes=[*made, Mount("", _Files())], middleware=zipped)]
+    return [
+        Mount(
+            f"{base}/{FOLDER}/{{release}}",
+            routes=[*made, Mount("", _Files(directory=STATIC))],
+            middleware=zipped,
+        )
+    ]
 
 
 def loader(module: str) -> str:

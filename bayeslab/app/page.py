@@ -9,8 +9,7 @@ from bayeslab.app.controls import Control
 from bayeslab.app.figures.spec import Figure
 from bayeslab.app.lab import Lab
 from bayeslab.app.lab import WayBack as WayBack
-from bayeslab.app.questions import Answer as Answer
-from bayeslab.app.questions import Question as Asked
+from bayeslab.app.questions import Question
 from bayeslab.app.settings import Settings
 from bayeslab.result import Fit
 from bayeslab.study.series import Series
@@ -70,7 +69,7 @@ class View:
     code: tuple[Callable[..., Any], ...] = ()  # The engine's functions behind the formula.
     _: KW_ONLY
     side: tuple[str, ...] = ()  # Controls for the sidebar.
-    questions: tuple[Asked, ...] = ()
+    questions: tuple[Question, ...] = ()
     pinned: Callable[[Settings], Settings] = lambda s: s  # For a view that needs its own data or model.
     off: Callable[[Settings], Mapping[str, str]] = lambda s: {}  # Controls with no effect here, and why.
     upload: bool = False  # Whether the panel that takes a table stands above it.
@@ -78,18 +77,10 @@ class View:
 
 
 @dataclass(frozen=True)
-class Question:
-    ask: str
-    options: tuple[str, ...]
-    answer: Callable[[Lab], Answer]
-
-
-@dataclass(frozen=True)
 class Page:
     slug: str
     title: str
     views: tuple[View, ...]
-    questions: tuple[Question, ...] = ()
     script: Callable[[Lab], str] | None = None
     _: KW_ONLY
     controls: Mapping[str, Control] = field(

@@ -27,7 +27,7 @@ def plan() -> Iterator[tuple[Page, Settings]]:
     """Each page's first view, then the tour, then every view and choice with two weights and with three."""
     pages = lecture.pages()
     yield from ((page, Settings()) for page in pages.values())
-    yield from ((pages[stop.page], stop.settings) for stop in tour.stops())
+    yield from ((pages[stop.page], stop.settings) for stop in tour.everything("core"))
     for intercept, page in product((False, True), pages.values()):
         for view in page.views:
             settings = Settings(view=view.slug, intercept=intercept)
