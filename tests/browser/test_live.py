@@ -11,6 +11,10 @@ from tests.browser.test_upload import PANEL, drawn_with, drop, french_file
 
 RANGES = "chart => chart.plot.scales.map(scale => scale.range)"
 GHOSTS = "chart => chart.ghosts.length"
+KEEP_THE_PICTURE_AFTER_RELEASE = """() => new MutationObserver(() => {
+    const canvases = [...document.querySelectorAll('.lab-settling .lab-canvas')];
+    if (canvases.length) window.released ??= canvases.map(canvas => canvas.toDataURL());
+}).observe(document.querySelector('.lab-board'), { attributes: true })"""
 
 
 def test_a_drag_is_live_and_ends_in_the_picture_of_its_link(visit):
@@ -37,12 +41,9 @@ def test_a_drag_is_live_and_ends_in_the_picture_of_its_link(visit):
     assert all(student.charts("chart => chart.ghosts.every((trace, i) => trace === ghosts[chart.index][i])"))
 
     paints = page.evaluate("paints")
+    page.evaluate(KEEP_THE_PICTURE_AFTER_RELEASE)
     page.mouse.up()
-    released = page.wait_for_function(
-        "document.querySelector('.lab-settling') && [...document.querySelectorAll('.lab-canvas')]"
-        ".map(canvas => canvas.toDataURL())"
-    )
-    assert student.digests(released.json_value()) == pixels
+    assert student.digests(page.wait_for_function("window.released").json_value()) == pixels
     assert (student.settle().query["prior_sd"], page.evaluate("paints")) == (value, paints)
     assert sum(student.at_rest().charts(GHOSTS)) == 0
     assert student.charts(RANGES) != ranges  # The posterior had outgrown them.
@@ -116,7 +117,7 @@ def test_a_hidden_layer_stays_hidden_in_a_drag_until_reset(visit):
     drawn = "".join(student.followed().charts(names))
     assert ("class 1" in drawn, "class 0" in drawn, "Laplace" in drawn) == (True, False, False)
     page.mouse.up()
-    student.settle().drag(0, (-5, 5), (-2, 2))
+    student.settle().drag(0, (-3.5, 3.5), (-1, 1))
     expect(page.get_by_role("button", name="Unzoom")).to_be_visible()
     student.press("Reset")
     assert student.pixels() == opening

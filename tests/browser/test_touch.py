@@ -18,19 +18,19 @@ def test_add_drag_remove_undo_and_clear(visit):
             action()
         boundaries.append(student.trace(0, "MAP boundary")[0])
 
-    edit(lambda: student.page.mouse.click(*student.pixel(0, -4, 2)))
-    assert (len(points(student)), points(student)[-1]) == (11, pytest.approx((-4, 2, 1), abs=0.05))
-    edit(lambda: student.drag(0, (-4, 2), (3, -5)))
-    assert (len(points(student)), points(student)[-1]) == (11, pytest.approx((3, -5, 1), abs=0.05))
+    edit(lambda: student.page.mouse.click(*student.pixel(0, -3.5, 2)))
+    assert (len(points(student)), points(student)[-1]) == (11, pytest.approx((-3.5, 2, 1), abs=0.05))
+    edit(lambda: student.drag(0, (-3.5, 2), (3, -3.5)))
+    assert (len(points(student)), points(student)[-1]) == (11, pytest.approx((3, -3.5, 1), abs=0.05))
     student.page.get_by_role("button", name="Remove").click()
-    edit(lambda: student.page.mouse.click(*student.pixel(0, 3, -5)))
+    edit(lambda: student.page.mouse.click(*student.pixel(0, 3, -3.5)))
     start, added, dragged, removed = np.array(boundaries)
     assert min(np.abs(added - start).max(), np.abs(dragged - added).max()) > 0.5
     assert removed == pytest.approx(start, abs=0.05)
 
     student.press("Undo")
     student.go_to("Laplace")
-    assert [3, -5] in np.round(student.trace(1, "class 1")).tolist()
+    assert [3, -3.5] in (np.round(2 * np.array(student.trace(1, "class 1"))) / 2).tolist()
     student.go_to("Start")
     student.press("Clear")
     assert (student.query["dataset"], points(student)) == ("drawn", [])
@@ -111,7 +111,7 @@ def test_on_a_phone_the_caption_comes_to_the_chart_that_is_touched(visit):
 def test_past_200_points_the_page_says_that_the_link_leaves_them_out(visit):
     student = visit("?n=200")
     with student.repaint():
-        student.page.mouse.click(*student.pixel(0, 5, 5))
+        student.page.mouse.click(*student.pixel(0, 3, 3))
     assert "points" not in student.query
     expect(student.page.get_by_text("A link holds at most 200 points").first).to_be_visible()
     student.go_to("Data")
@@ -121,13 +121,13 @@ def test_past_200_points_the_page_says_that_the_link_leaves_them_out(visit):
 def test_the_query_point_moves_by_mouse_and_by_keyboard(visit):
     student = visit("laplace?view=predictive")
     with student.repaint():
-        student.drag(2, (2, -4), (3, 3))
+        student.drag(2, student.trace(2, "x★: drag it")[0], (3, 3))
     assert [float(student.query[key]) for key in ("query_x", "query_y")] == pytest.approx([3, 3], abs=0.1)
     assert student.trace(0, "x★: drag it")[0] == pytest.approx([3, 3], abs=0.1)
     expect(student.page.locator(".lab-legend").last).to_contain_text("Exact 1.00 ± 0.00")
     with student.repaint():
         student.page.locator(".lab-frame").first.press("ArrowLeft")
-    assert float(student.query["query_x"]) == pytest.approx(2.7, abs=0.1)
+    assert float(student.query["query_x"]) == pytest.approx(2.75, abs=0.1)
 
 
 def test_a_picked_weight_shows_its_boundary_while_it_is_dragged(visit):

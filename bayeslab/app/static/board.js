@@ -15,7 +15,8 @@ const calm = matchMedia("(prefers-reduced-motion: reduce)");
 
 /** What stands between two ** is bold. */
 const emphasised = (text) => text.split("**").map((part, i) => (i % 2 ? element("b", "", part) : part));
-const withoutInstructions = (text) => text.replace(/(?<=^|[.?!]\*{0,2} )(?:[^.?!*]*)\*\*(?:Drag|Click|Move)\b[^*]*(?:[.!]\*\*|\*\*.*?[.!](?= |$)) ?/g, "").trim();
+const sentences = (text) => text.split(/(?<=[.?!](?:\*\*)?) /);
+const withoutInstructions = (text) => sentences(text).filter((each) => !/\*\*(Drag|Click|Move)\b/.test(each)).join(" ");
 
 /** Fill a node, unless it already shows this value. */
 function refill(node, value, make) {
