@@ -1,7 +1,12 @@
+import json
 import re
 from pathlib import Path
 
 import pytest
+
+from bayeslab.app.boards import drawing
+from bayeslab.app.links import read_link
+from bayeslab.app.settings import CONTROLS
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -23,8 +28,13 @@ def test_the_readmes_example():
     assert p["nuts"] == pytest.approx(p["exact"], abs=0.04)
 
 
-def test_the_architectures_example():
-    assert run_example("docs/architecture.md")[2]["figure"].layout.title.text == "Weight space"
+def test_the_architectures_page_can_be_taught(monkeypatch):
+    text = (ROOT / "docs/architecture.md").read_text(encoding="utf-8")
+    (code,) = [block for block in re.findall(r"```python\n(.*?)```", text, re.S) if "PAGE =" in block]
+    exec(code.replace("from .pictures", "from pages.pictures"), names := {})
+    monkeypatch.setitem(CONTROLS, "band", names["PAGE"].controls["band"])
+    at = drawing.sitting(names["PAGE"], read_link({"band": "0.4"})[0])
+    assert "from 0.1 to 0.9" in json.loads(drawing.board(at))["caption"]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -72,6 +72,7 @@ class View:
     questions: tuple[Question, ...] = ()
     pinned: Callable[[Settings], Settings] = lambda s: s  # For a view that needs its own data or model.
     off: Callable[[Settings], Mapping[str, str]] = lambda s: {}  # Controls with no effect here, and why.
+    warm: bool = True  # Whether a server draws it at its start. Off, where that would hold much memory.
     upload: bool = False  # Whether the panel that takes a table stands above it.
     study: Study | None = None
 

@@ -69,7 +69,7 @@ _SIDE = (
 
 
 def _view(slug: str, title: str, draw: Callable[[Lab], Shown], *controls: str, **rest: Any) -> View:
-    return View(slug, title, draw, controls, side=_SIDE, pinned=pinned, **rest)
+    return View(slug, title, draw, controls, side=_SIDE, pinned=pinned, warm=False, **rest)
 
 
 PAGE = Page(

@@ -190,4 +190,5 @@ VIEW = View(
     formula=(_AVERAGE, _LAPLACE),
     code=(laplace.laplace_at, exact.integrate),
     questions=(_VAGUE,),
+    warm=False,
 )

@@ -171,4 +171,5 @@ VIEW = View(
         ),
     ),
     off=always(NO_WEIGHTS, NO_TRUTH),
+    warm=False,
 )

@@ -95,12 +95,14 @@ def test_the_vi_page_gives_draws_of_the_chosen_family_at_its_own_tuning():
     assert np.all(np.abs(error) < 4 * np.sqrt(np.diag(fit.cov) / tables.DRAWS))
 
 
-def test_the_calibration_page_gives_each_of_its_temperatures():
-    _, predictions, scores = files_of(lab_of(temperature=4.0), "calibration")
+def test_a_calibration_view_gives_each_of_the_temperatures_that_it_draws():
+    lab = lab_of(distortion=4.0)
+    results = PAGES["calibration"].view("confidence").draw(lab).results
+    _, predictions, scores = (rows_of(make(lab, results)) for make in FILES)
     logits = numbers(predictions, "logit").reshape(3, -1)
     temperatures = numbers(scores, "temperature")
-    assert temperatures[:2].tolist() == [1, 4]
-    assert logits == pytest.approx(logits[0] / temperatures[:, None])
+    assert temperatures.tolist() == [4, 1, 0.25]
+    assert logits == pytest.approx(logits[1] / temperatures[:, None])
 
 
 @pytest.mark.parametrize(("page", "changes"), [("map", {"rate": 10.0}), ("vi", {"vi_rate": 10.0})])

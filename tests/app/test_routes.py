@@ -85,7 +85,8 @@ def test_a_bad_link_gets_a_sentence_that_nobody_keeps(ask, link, status, cause):
     assert cause in json.loads(body)["error"]
 
 
-def test_many_points_go_in_the_body_up_to_a_limit(ask):
+def test_drawn_points_enter_no_shared_cache_and_many_go_in_the_body(ask):
+    assert ask(f"{BOARD}/start?points=1_1_1~0_-1_0")[2].startswith("private, max-age")
     points = "~".join(f"{x:.2f}_{-x / 2:.2f}_{int(x > 1)}" for x in np.linspace(-5, 5, 500))
     status, board, kept = ask(f"{BOARD}/start", f"points={points}")
     assert (status, kept, b"500 points" in board) == (200, "no-store", True)

@@ -20,10 +20,15 @@ jax.monitoring.register_event_duration_secs_listener(
 runtime.keep_compiled_code()
 warmup.warm(threading.Event())
 assert warmup.done.is_set() and len(compiled) > 20
+for page in lecture.pages().values():  # These compile at their first use instead.
+    for view in page.views:
+        for intercept in (False, True) if page.uses_shared_data and not view.warm else ():
+            drawing.board(drawing.sitting(page, Settings(view=view.slug, intercept=intercept)))
 compiled.clear()
 for settings in (
     Settings(n=2, seed=5, prior_sd=0.1, sampler="nuts", chains=7, steps=1500, method="vi-diag"),
     Settings(n=2000, intercept=True, tuning="hand", step_size=0.03, draws=200, vi_steps=70, samples=3),
+    Settings(prior_mean=0.5),
     Settings(dataset="penguins", n=150, intercept=True, sampler="metropolis", warmup=0, bad_start=True),
 ):
     for page in lecture.pages().values():

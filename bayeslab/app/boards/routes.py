@@ -1,6 +1,6 @@
 """Boards and downloads over plain HTTP, outside Streamlit's rerun. These routes are internal.
 
-    GET  lab-board/<release>/<page>?<link>    a board, which any cache may keep
+    GET  lab-board/<release>/<page>?<link>    a board, which caches may keep (drawn points: the browser's)
     POST lab-board/<release>/<page>           the link as the body: many points, or with `Lab-Owner` a table
     GET  lab-file/<secret>/<name>             a file that a page has offered
 
@@ -21,7 +21,9 @@ from starlette.routing import Route
 from bayeslab.app import assets, lecture
 from bayeslab.app.boards import drawing, owners, turns
 from bayeslab.app.boards.turns import Turn
+from bayeslab.app.controls import PointList
 from bayeslab.app.links import read_link
+from bayeslab.app.settings import CONTROLS
 from bayeslab.errors import InputError
 
 BOARDS, FILES = "lab-board", "lab-file"
@@ -89,8 +91,12 @@ def _sitting(request: Request, link: str, owner: owners.Owner | None) -> drawing
 
 
 def _reply(request: Request, board: bytes) -> Response:
-    public = request.method != "POST" and request.path_params["release"] == assets.release()
-    headers = {"Cache-Control": assets.FOR_GOOD if public else "no-store", "Vary": "Accept-Encoding"}
+    kept = request.method != "POST" and request.path_params["release"] == assets.release()
+    drawn = any(isinstance(CONTROLS[key], PointList) for key in request.query_params if key in CONTROLS)
+    policy = (
+        assets.FOR_GOOD.replace("public", "private") if drawn else assets.FOR_GOOD
+    )  # nginx caches on disk.
+    headers = {"Cache-Control": policy if kept else "no-store", "Vary": "Accept-Encoding"}
     nearby = request.client is not None and request.client.host in ("127.0.0.1", "::1")
     if "gzip" in request.headers.get("accept-encoding", "") and not nearby:
         board, headers = gzip.compress(board, 1), headers | {"Content-Encoding": "gzip"}

@@ -7,7 +7,7 @@ import os
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import product
 
@@ -23,12 +23,16 @@ log = logging.getLogger(__name__)
 done = threading.Event()
 
 
-def plan() -> Iterator[tuple[Page, Settings]]:
-    """Each page's first view, then the tour, then every view and choice with two weights and with three."""
+def plan() -> list[tuple[Page, Settings]]:
+    """Each page's first view, the core tour, then every view and choice with two weights and with three."""
     pages = lecture.pages()
-    yield from ((page, Settings()) for page in pages.values())
-    yield from ((pages[stop.page], stop.settings) for stop in tour.everything("core"))
-    for intercept, page in product((False, True), pages.values()):
+    first = [(page, Settings()) for page in pages.values()]
+    stops = [(pages[stop.page], stop.settings) for stop in tour.everything("core")]
+    return [(page, s) for page, s in (*first, *stops, *_variants(pages.values())) if page.view(s.view).warm]
+
+
+def _variants(pages: Iterable[Page]) -> Iterator[tuple[Page, Settings]]:
+    for intercept, page in product((False, True), pages):
         for view in page.views:
             settings = Settings(view=view.slug, intercept=intercept)
             yield page, settings
