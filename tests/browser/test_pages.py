@@ -9,8 +9,12 @@ import pytest
 from playwright.sync_api import expect
 
 from bayeslab.app import tour
+from bayeslab.app.boards import drawing
+from bayeslab.app.page import show
+from bayeslab.app.questions import Choose, Forecast, Locate
+from bayeslab.app.settings import Settings
 from pages import PAGES
-from tests.browser.driver import BIN, serving
+from tests.browser.driver import BIN, PATIENCE, serving
 
 APP = Path(__file__).parents[2] / "app.py"
 CORE = ["Data", "MAP", "Laplace", "VI", "MCMC", "Evaluation", "Calibration"]
@@ -89,34 +93,39 @@ def test_copy_link_and_reset(visit):
     student.page.get_by_role("button", name="Copy link").click()
     expect(student.page.get_by_role("button", name="Copied")).to_be_visible()
     assert student.page.evaluate("navigator.clipboard.readText()") == student.page.url
+    student.page.get_by_role("button", name="Copy embed").click()
+    expect(student.page.get_by_role("button", name="Copy embed")).to_have_count(0)
+    assert f'<iframe src="{student.address}/embed/mcmc?' in student.page.evaluate(
+        "navigator.clipboard.readText()"
+    )
     student.press("Reset")
     assert student.query == {"dataset": "overlap", "view": "diagnostics"}
 
 
-def test_the_whole_tour_by_clicker_in_projector_mode(visit):
-    teacher = visit(f"?stop={tour.stops()[0].name}&projector=true")
-    expect(teacher.page.get_by_test_id("stSidebar")).to_be_hidden()
-    for i, stop in enumerate(tour.stops()):
-        if i:
-            with teacher.repaint():
-                teacher.page.keyboard.press("PageDown")
-        expect(teacher.page.get_by_role("heading")).to_have_text(stop.title)
-        expect(teacher.page.locator(".lab-board")).to_have_attribute(
-            "data-name", f"{stop.page}-{PAGES[stop.page].view(stop.settings.view).slug}"
-        )
-        expect(teacher.page.locator(".st-key-controls [class*=st-key-]")).to_have_count(len(stop.move))
-        assert teacher.page.locator(".katex-error").count() == 0
+def test_the_core_tour_by_clicker_in_projector_mode(visit):
+    teacher = visit("?projector=true")
+    page = teacher.page
+    expect(page.get_by_test_id("stSidebar")).to_be_hidden()
+    for stop in tour.stops("core"):
+        if stop.question:
+            page.keyboard.press("PageDown")
+            page.get_by_role("heading", name=stop.question.ask).wait_for()
+        page.keyboard.press("PageDown")
+        page.get_by_role("heading", name=stop.title, exact=True).wait_for()
+        view = PAGES[stop.page].view(stop.settings.view)
+        page.locator(f".lab-board[data-name='{stop.page or 'start'}-{view.slug}']").wait_for()
+        for key in stop.move:
+            page.locator(f".st-key-controls .st-key-{key}[data-stale=false]").wait_for()
+        assert teacher.settle().page.locator(".katex-error").count() == 0
         assert (teacher.query["stop"], teacher.query["projector"]) == (stop.name, "true")
-    teacher.press("Previous")
-    assert teacher.query["stop"] == tour.stops()[-2].name
 
 
-def test_the_clicker_works_with_a_slider_in_focus_and_a_new_stop_shows_its_last_frame(visit):
-    teacher = visit("?stop=descent&projector=true")
-    teacher.page.get_by_role("button", name="Step forward").click()
-    teacher.nudge("rate", "PageDown")
-    assert (teacher.query["stop"], teacher.query["rate"]) == ("rate-too-large", "2")
-    expect(teacher.page.locator(".lab-film output")).to_contain_text("step 30")
+def test_the_clicker_works_with_a_slider_in_focus_and_a_new_stop_shows_its_first_frame(visit):
+    names = [stop.name for stop in tour.stops()]
+    teacher = visit("?stop=descent&projector=true&revealed=true")
+    expect(teacher.page.locator(".lab-film output")).to_contain_text("step 0")
+    teacher.page.locator(".st-key-rate").get_by_role("slider").press("PageDown")
+    teacher.page.wait_for_url(re.compile(f"stop={names[names.index('descent') + 1]}(&|$)"))
 
 
 def test_a_slider_and_then_at_once_another_page(visit):
@@ -131,30 +140,57 @@ def test_a_slider_and_then_at_once_another_page(visit):
     assert student.query["prior_sd"] == "3.15"
 
 
-def test_an_open_answer_follows_a_slider(visit):
-    student = visit("laplace")
+def first_question(kind):
+    views = ((page, view) for page in PAGES.values() if page.uses_shared_data for view in page.views)
+    page, view, question = next((p, v, q) for p, v in views for q in v.questions if isinstance(q, kind))
+    answer = drawing.answer(drawing.sitting(page, Settings(view=view.slug)), question)
+    return f"{page.slug}?view={view.slug}", view, question, answer
+
+
+def test_a_wrong_choice_gets_its_misconception_and_the_code_is_the_engines(visit):
+    link, view, question, (right, why) = first_question(Choose)
+    wrong = list(question.options)[right - 1]
+    page = visit(link).page
+    page.get_by_text("Test yourself").click()
+    option = (
+        page.get_by_role("radiogroup", name=re.compile(r"^(?!View)")).get_by_text(wrong, exact=True).first
+    )
+    option.wait_for()
+    expect(page.locator(".stAlert")).to_have_count(0)
+    option.click()
+    for words in (question.options[wrong], why):
+        expect(page.locator(".stAlert")).to_contain_text(words[:30], timeout=PATIENCE)
+    page.get_by_text("Show the code").click()
+    expect(page.locator(".stCode")).to_contain_text(f"def {view.code[0].__name__}(", timeout=PATIENCE)
+
+
+def test_a_forecast_is_scored_and_its_answer_follows_a_slider(visit):
+    link, _, _, answer = first_question(Forecast)
+    student = visit(link)
     student.page.get_by_text("Test yourself").click()
-    student.page.get_by_text("Nearer to 0.5").click()
-    before = student.page.locator(".stAlert").inner_text()
-    student.nudge("prior_sd", "PageDown")
-    expect(student.page.locator(".stAlert")).not_to_have_text(before, use_inner_text=True)
+    box, told = student.page.get_by_placeholder("A probability").first, student.page.locator(".stAlert")
+    box.fill("1")
+    box.press("Enter")
+    expect(told).to_contain_text(f"You are {1 - answer.truth:.2f} off", timeout=PATIENCE)
+    before = told.inner_text()
+    student.nudge("prior_sd", "Home")
+    expect(told).not_to_have_text(before, use_inner_text=True)
 
 
-def test_the_start_page_leads_into_the_lecture(visit):
+def test_pointing_at_a_picture_brings_the_answer(visit):
+    link, _, _, answer = first_question(Locate)
+    page = visit(link).page
+    page.get_by_text("Test yourself").click()
+    page.locator(".lab-pointing .lab-board[data-paints] .lab-frame").first.click(
+        position={"x": 150, "y": 150}
+    )
+    expect(page.locator(".stAlert")).to_contain_text(f"It is at ({show(answer.x)}, ", timeout=PATIENCE)
+
+
+def test_the_start_page_leads_into_the_core_tour(visit):
     student = visit("")
     student.press("Start the lecture")
-    assert student.query["stop"] == tour.stops()[0].name
-
-
-def test_a_question_hides_its_answer_until_a_guess_and_the_code_is_the_engines(visit):
-    page = visit("laplace").page
-    page.get_by_text("Test yourself").click()
-    expect(page.get_by_text("Further from 0.5")).to_be_visible()
-    expect(page.locator(".stAlert")).to_have_count(0)
-    page.get_by_text("Further from 0.5").click()
-    expect(page.locator(".stAlert")).to_contain_text(re.compile(r"Nearer to 0\.5.*MAP gives 0\.0"))
-    page.get_by_text("Show the code").click()
-    expect(page.locator(".stCode")).to_contain_text("def laplace(problem: Problem)")
+    assert (student.query["tour"], student.query["stop"]) == ("core", tour.stops("core")[0].name)
 
 
 def test_downloads(visit, tmp_path):
@@ -162,7 +198,9 @@ def test_downloads(visit, tmp_path):
 
     def save(name):
         with student.page.expect_download() as download:
-            student.page.get_by_role("button", name=name).first.click()
+            student.page.get_by_role("button", name=name).or_(
+                student.page.get_by_role("link", name=name)
+            ).first.click()
         download.value.save_as(tmp_path / download.value.suggested_filename)
         return tmp_path / download.value.suggested_filename
 

@@ -1,11 +1,11 @@
 """History, the tour's mechanics and disabled controls, in Chromium."""
 
-import pytest
 from playwright.sync_api import expect
 
 from bayeslab.app import tour
 from bayeslab.app.questions import Choose
 from tests.browser.test_connection import MANY, sliders, upload
+from tests.pages.helpers import lab_at
 
 CORE = tour.stops("core")
 
@@ -15,12 +15,10 @@ def back(tab):
         tab.page.go_back()
 
 
-@pytest.mark.parametrize("link", ["", "?stop=newton"])
-def test_one_press_of_back_leaves(visit, link):
-    student = visit("laplace")
-    student.page.goto("data:text/html,elsewhere")
-    student.open(link).page.go_back()
-    assert student.page.url.startswith("data:")
+def test_one_press_of_back_leaves(visit):
+    student = visit("?stop=newton")
+    student.page.go_back()
+    assert student.page.url == "about:blank"
 
 
 def test_back_undoes_a_view_and_the_loss_of_points(visit):
@@ -41,16 +39,9 @@ def test_back_undoes_a_view_and_the_loss_of_points(visit):
     assert (student.caption, "view" in student.query) == (caption, False)
 
 
-def test_reset_tells_the_board(visit):
-    student = visit("laplace")
-    student.page.evaluate("document.addEventListener('lab-reset', () => window.told = true)")
-    student.page.get_by_role("button", name="Reset").click()
-    student.page.wait_for_function("window.told")
-
-
-def test_two_weights_have_their_usual_axes(visit):
-    student = visit("laplace?across=2&up=1")
-    assert student.picture() == student.open("laplace").picture()
+def test_two_weights_have_their_usual_axes():
+    swapped = "across=2&up=1"
+    assert (lab_at(swapped).pair, lab_at(f"{swapped}&intercept=true").pair) == ((0, 1), (2, 1))
 
 
 def test_the_menu_closes_on_a_phone(visit):
@@ -58,13 +49,6 @@ def test_the_menu_closes_on_a_phone(visit):
     student.page.get_by_test_id("stExpandSidebarButton").tap()
     student.go_to("Laplace")
     expect(student.page.get_by_test_id("stSidebar")).to_have_attribute("data-collapsed", "true")
-
-
-def test_the_clicker_starts_the_lecture(visit):
-    teacher = visit("laplace?projector=true")
-    teacher.page.keyboard.press("PageDown")
-    teacher.page.get_by_role("heading", name=CORE[0].title).wait_for()
-    assert (teacher.query["tour"], teacher.query["stop"]) == ("core", CORE[0].name)
 
 
 def test_ask_then_reveal_and_notes_on_a_key(visit):

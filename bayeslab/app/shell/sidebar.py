@@ -82,6 +82,7 @@ def _model(page: Page, controls: _Controls) -> None:
         controls.add("prior", menu=True)
         controls.add("prior_mean", width=76, help=None)
     controls.add("prior_sd")
+    controls.explain()
     with st.container(**_ROW):
         controls.add("likelihood", menu=True)
         controls.add("features")

@@ -15,6 +15,7 @@ import streamlit as st
 
 from bayeslab.app import lecture, streamlit_internals, tour
 from bayeslab.app.controls import Choice, Counter, Ladder, Slider, Switch
+from bayeslab.app.page import Page
 from bayeslab.app.settings import CONTROLS, Settings
 from bayeslab.app.shell import state
 
@@ -70,7 +71,7 @@ def bind(name: str, value: Any, apply: Callable[[Any], object], among: Hashable 
 
 
 def all_show(s: Settings) -> bool:
-    """Whether every control on the screen shows its value in these settings."""
+    """Whether every control that can be moved shows its value in these settings."""
     controls = ((key, each) for key, each in _bound().items() if key in CONTROLS and each.among is None)
     return all(each.shows(getattr(s, key)) or each.key not in st.session_state for key, each in controls)
 
@@ -89,9 +90,13 @@ def _set(key: str, given: Any) -> None:
         state.update(**{key: value}, **control.implies)
 
 
+def _page() -> Page:
+    return lecture.pages()[state.session().page or ""]
+
+
 def reasons(keys: Iterable[str], s: Settings) -> dict[str, str]:
     """Those of these controls that have no effect on the view in hand, and why."""
-    views = lecture.pages()[state.session().page or ""].view(s.view).off(s)
+    views = _page().view(s.view).off(s)
     return {key: why for key in keys if (why := views.get(key) or CONTROLS[key].off(s))}
 
 
@@ -106,18 +111,18 @@ def featured() -> tuple[str, ...]:
     s = state.settings()
     if stop := tour.at(s):
         return stop.move
-    page = lecture.pages()[state.session().page or ""]
-    return page.view(s.view).controls or ("n", "prior_sd") * (s.projector and page.uses_shared_data)
+    return _page().view(s.view).controls or ("n", "prior_sd") * (s.projector and _page().uses_shared_data)
 
 
 def widget(key: str, menu: bool = False, **style: Any) -> None:
     """`menu` makes a short choice a menu too, where its buttons would not fit."""
     s, kind = state.settings(), CONTROLS[key]
-    value, label = getattr(s, key), style.pop("label", kind.label)
+    off, label = bool(reasons([key], s)), style.pop("label", kind.label)
+    value = getattr(_page().view(s.view).pinned(s) if off else s, key)  # What the view really uses.
     if any(getattr(s, other) != needed for other, needed in kind.implies.items()):
         label += " (not in use)"  # `shell.css` greys it. Moving it puts it to use.
-    common = bind(key, value, partial(_set, key)) | {"on_change": _moved}
-    common |= {"help": kind.help, "disabled": bool(reasons([key], s)), **style}
+    common = bind(key, value, partial(_set, key), off or None) | {"on_change": _moved}
+    common |= {"help": kind.help, "disabled": off, **style}
     if isinstance(kind, Slider):
         st.slider(label, kind.low, kind.high, type(kind.low)(value), kind.step, "%g", **common)
     elif isinstance(kind, Ladder):
