@@ -11,6 +11,7 @@ runtime.configure()  # Before any module of the package makes a JAX array.
 # Each name is imported when first used. So the `bayeslab` command can answer at once, set up NumPy's threads
 # before NumPy loads, and watch over its workers without a copy of JAX.
 _HOMES = {
+    "app.export.notebook": ["figure"],
     "data.generators": ["make_data"],
     "data.tables": ["read_table"],
     "estimator": ["BayesianLogisticRegression"],
@@ -23,6 +24,7 @@ _HOMES = {
 }
 
 if TYPE_CHECKING:
+    from bayeslab.app.export.notebook import figure
     from bayeslab.data.generators import make_data
     from bayeslab.data.tables import read_table
     from bayeslab.estimator import BayesianLogisticRegression
@@ -54,6 +56,7 @@ __all__ = [
     "classification_report",
     "diagnose",
     "ece",
+    "figure",
     "fit",
     "fit_temperature",
     "full_bayes_study",

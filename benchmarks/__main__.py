@@ -18,6 +18,7 @@ NAMES = (
     "throughput",
     "repaint",
     "dragging",
+    "exporting",
     "classroom",
     "neighbour",
     "rush",

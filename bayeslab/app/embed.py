@@ -82,7 +82,7 @@ def describe(keys: Iterable[str], s: Settings, view: View | None = None) -> dict
     described, off = {}, view.off(s) if view else {}
     for key in filter(CONTROLS.__contains__, keys):
         control = CONTROLS[key]
-        own = rules(key, s) | {"kind": _kind(key), "label": control.label, "help": control.help}
+        own = rules(key, s) | {"kind": kind(key), "label": control.label, "help": control.help}
         own["off"] = off.get(key) or control.off(s)
         if isinstance(control, Choice):
             own["options"] = {slug: name for slug, name in control.options.items() if slug != "upload"}
@@ -94,16 +94,16 @@ def describe(keys: Iterable[str], s: Settings, view: View | None = None) -> dict
     return described
 
 
-def _kind(key: str) -> str:
+def kind(key: str) -> str:
     return next((_KINDS[each] for each in type(CONTROLS[key]).__mro__ if each in _KINDS), "")
 
 
 def offered(page: Page) -> list[str]:
     """The settings of this page that can have a control."""
-    return [key for key in keys_of(page) if key in CONTROLS and _kind(key) not in ("place", "points", "")]
+    return [key for key in keys_of(page) if key in CONTROLS and kind(key) not in ("place", "points", "")]
 
 
-def _read(slug: str, query: Mapping[str, str]) -> tuple[Page, Settings, tour.Stop | None, list[str]]:
+def read(slug: str, query: Mapping[str, str]) -> tuple[Page, Settings, tour.Stop | None, list[str]]:
     s, notes = read_link(query)
     stop = tour.at(s)
     if s.stop and stop is None:
@@ -119,7 +119,7 @@ def _read(slug: str, query: Mapping[str, str]) -> tuple[Page, Settings, tour.Sto
     return page, s, stop, notes
 
 
-def _controls(asked: str | None, page: Page, view: View, stop: tour.Stop | None) -> list[str]:
+def chosen(asked: str | None, page: Page, view: View, stop: tour.Stop | None) -> list[str]:
     if asked is None:
         usual = ("n", "prior_sd") * page.uses_shared_data
         return [key for key in (stop.move if stop else view.controls or usual) if key in offered(page)]
@@ -148,9 +148,9 @@ async def _embed(request: Request) -> Response:
     query = dict(request.query_params)
     asked, theme = query.pop("controls", None), query.pop("theme", "")
     try:
-        page, s, stop, notes = _read(request.path_params.get("page", ""), query)
+        page, s, stop, notes = read(request.path_params.get("page", ""), query)
         view = page.view(s.view)
-        keys = _controls(asked, page, view, stop)
+        keys = chosen(asked, page, view, stop)
     except InputError as error:
         return _page(theme, "No such view", f"{assets.base_path()}/", words=str(error), status=400)
     link, app = board_link(page, s), f"{assets.base_path()}/{page.slug}"

@@ -53,7 +53,10 @@ def _joined(host: str, port: int) -> str:
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
-        prog="bayeslab", description="Serve the BayesLab lecture.", allow_abbrev=False
+        prog="bayeslab",
+        description="Serve the BayesLab lecture.",
+        epilog="To write a view or a tour that needs no server, see: bayeslab export --help",
+        allow_abbrev=False,
     )
     add = parser.add_argument
     add("--host", default="127.0.0.1", help="0.0.0.0 lets other machines in (default: this machine only)")
@@ -83,6 +86,26 @@ def _parser() -> argparse.ArgumentParser:
         help="print an nginx site for these machines, each running bayeslab, and exit",
     )
     return parser
+
+
+def _export(arguments: Sequence[str]) -> None:
+    parser = argparse.ArgumentParser(
+        prog="bayeslab export",
+        description="Write a view as one HTML file, or a tour as a static site. Neither needs a server.",
+        allow_abbrev=False,
+    )
+    add, what = parser.add_argument, parser.add_mutually_exclusive_group(required=True).add_argument
+    what("link", nargs="?", help='such as "?stop=skew" or "laplace?n=8", a pasted address, or a scene file')
+    what("--tour", metavar="TOUR", help="core, full, or a tour file")
+    add("--out", type=Path, required=True, help="the .html file, or the folder for a tour")
+    add("--controls", metavar="KEY,KEY", help="what can be moved (default: the stop's, or the view's)")
+    args = parser.parse_args(arguments)
+    if args.link is None and args.controls is not None:
+        parser.error("--controls is for one view. A tour's stops name their own, with `move`")
+    process.tune()
+    from bayeslab.app.export import command
+
+    command.run(args.link, args.tour, args.controls, args.out)
 
 
 def _password(file: Path | None) -> str | None:
@@ -158,7 +181,7 @@ def _run(args: argparse.Namespace) -> None:
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    args = _parser().parse_args(arguments)
+    arguments = sys.argv[1:] if arguments is None else list(arguments)
     handler, log = logging.StreamHandler(), logging.getLogger("bayeslab")
     handler.setFormatter(logging.Formatter("%(asctime)s %(message)s", "%Y-%m-%d %H:%M:%S"))
     log.addHandler(handler)
@@ -166,6 +189,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
     log.propagate = False
     try:
         with suppress(KeyboardInterrupt):
-            _run(args)
+            if arguments[:1] == ["export"]:
+                _export(arguments[1:])
+            else:
+                _run(_parser().parse_args(arguments))
     except InputError as error:
         sys.exit(f"bayeslab: {error}")

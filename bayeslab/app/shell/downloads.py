@@ -1,14 +1,17 @@
-"""The files to take away from a view: its script, its tables and the scene."""
+"""The files to take away from a view: its script and tables, a figure, an offline copy and the scene."""
 
 from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
 
+from bayeslab.app import tour
 from bayeslab.app.boards import drawing
+from bayeslab.app.export import documents, printing
+from bayeslab.app.export.subjects import Subject
 from bayeslab.app.page import Page, Shown
 from bayeslab.app.scene import write_scene
-from bayeslab.app.shell import files, state, visitor, widgets
+from bayeslab.app.shell import bridge, files, state, visitor, widgets
 from bayeslab.app.takeaway import tables
 from bayeslab.errors import InputError
 
@@ -53,6 +56,22 @@ def _of_the_view(page: Page) -> None:
             )
 
 
+def _pictures(page: Page) -> None:
+    at, s = visitor.sitting(page), state.settings()
+    if at.view.study and not at.lab.settings.finished:
+        st.caption("Run the study, and it can be saved as a figure or as an offline page.")
+        return
+    subject, name = Subject(page, s, tour.at(s)), f"bayeslab_{at.name}"
+    words = "A figure has every panel, for notes. The offline page keeps its sliders, and needs no server."
+    st.caption(words + f" **Both hold {subject.own_data}.**" * bool(subject.own_data))
+    address = visitor.offer(
+        f"{name}.json", "application/json", lambda turn: printing.for_browser(drawing.board(at, turn))
+    )
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        bridge.component("figure")(key="figure", data={"address": address, "name": name}, width="content")
+        visitor.download("Offline page", f"{name}.html", "text/html", partial(documents.for_visitor, subject))
+
+
 def _scene(page: Page) -> None:
     s = state.settings()
     holds = (
@@ -68,4 +87,5 @@ def _scene(page: Page) -> None:
 
 def show(page: Page) -> None:
     _of_the_view(page)
+    _pictures(page)
     _scene(page)

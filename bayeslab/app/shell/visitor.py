@@ -32,6 +32,13 @@ def turn(tell: Tell) -> Turn:
     return Turn(owner().secret, tell)
 
 
+def offer(name: str, media_type: str, make: Callable[[Turn], bytes | str]) -> str:
+    """The address of a file that is made when this visitor asks for it."""
+    mine = owner()
+    mine.offers[name] = Offer(media_type, make)
+    return f"{assets.base_path() or '.'}/{routes.FILES}/{mine.secret}/{name}"
+
+
 def download(
     label: str, name: str, media_type: str, make: Callable[[Turn], bytes | str], **style: Any
 ) -> None:
@@ -39,7 +46,4 @@ def download(
 
     Streamlit's own button keeps such a file for no session, so anybody's reruns can delete it on its way.
     """
-    mine = owner()
-    mine.offers[name] = Offer(media_type, make)
-    address = f"{assets.base_path() or '.'}/{routes.FILES}/{mine.secret}/{name}"
-    st.link_button(label, address, **{"icon": ":material/download:", **style})
+    st.link_button(label, offer(name, media_type, make), **{"icon": ":material/download:", **style})

@@ -33,8 +33,8 @@ function typeset(latex) {
 
 export class Board {
   /** `memory` keeps held axes, by `get`, `set` and `clear`. `fill` fits the board to its parent's height, not the window's. */
-  constructor(parent, { formulas = false, fill = false, downloads = true, memory = new Map() } = {}) {
-    Object.assign(this, { options: { formulas, fill, downloads }, memory, cells: [], hidden: new Set(), ghostStrength: 1 });
+  constructor(parent, { formulas = false, fill = false, memory = new Map() } = {}) {
+    Object.assign(this, { options: { formulas, fill }, memory, cells: [], hidden: new Set(), ghostStrength: 1 });
     this.tools = element("div", "lab-tools");
     this.notice = element("p", "lab-notice");
     this.grid = element("div", "lab-grid");

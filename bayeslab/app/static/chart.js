@@ -3,9 +3,9 @@
 import { between, refitted, shaded, wantedRanges } from "./axes.js";
 import { button, element, unescaped } from "./dom.js";
 import { atFrame } from "./film.js";
-import { entries, entry, followNames, layerOf, withoutDragging } from "./legend.js";
+import { entries, entry, followNames, layerOf } from "./legend.js";
 import { paint } from "./paint.js";
-import { download, Plot } from "./plot.js";
+import { Plot } from "./plot.js";
 import { Touch } from "./touch.js";
 
 export class Chart {
@@ -14,8 +14,6 @@ export class Chart {
     this.title = element("span", "lab-title");
     this.unzoom = button("Unzoom", () => this.setZoom(null));
     this.unzoom.hidden = true;
-    const formats = board.options.downloads ? ["png", "svg"] : [];
-    const downloads = formats.map((format) => button(format.toUpperCase(), () => this.download(format), `Download as ${format.toUpperCase()}`));
     this.legend = element("div", "lab-legend");
     this.plot = new Plot(() => this.draw(), (ranges) => this.setZoom(ranges));
     this.canvas = element("canvas", "lab-canvas");
@@ -24,7 +22,7 @@ export class Chart {
     this.frame.chart = this;
     this.frame.addEventListener("pointermove", (event) => event.buttons || board.film.playing || this.plot.lend(this.drawn));
     this.frame.addEventListener("pointerdown", (event) => event.pointerType === "touch" && this.plot.lend(this.drawn));
-    const head = element("div", "lab-head", this.title, this.unzoom, element("span", "lab-downloads", ...downloads));
+    const head = element("div", "lab-head", this.title, this.unzoom);
     this.root = element("figure", "lab-chart", head, this.legend, this.frame);
     this.touch = new Touch(this);
   }
@@ -46,7 +44,6 @@ export class Chart {
     this.animated = figure.data.some((trace) => trace.meta?.film);
     const words = unescaped(title?.text);
     if (words !== this.title.textContent) this.title.textContent = this.title.title = words;
-    this.root.classList.toggle("lab-untitled", !words);
     this.root.classList.toggle("lab-compact", Boolean(meta.compact));
     this.touch.load(meta.touch ?? {});
     this.frame.ariaLabel = `${words}. ${meta.alt ?? ""}${this.touch.keys}`;
@@ -142,11 +139,6 @@ export class Chart {
   setZoom(ranges) {
     this.zoom = ranges;
     this.paint();
-  }
-
-  download(format) {
-    const traces = this.drawn.map((trace) => ({ ...trace, name: withoutDragging(trace.name) }));
-    download(traces, this.figure.layout, { ...this, theme: this.board.theme }, `${this.board.spec.name}-${this.index + 1}`, format);
   }
 
   remove() {

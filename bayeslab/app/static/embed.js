@@ -39,7 +39,7 @@ async function fit() {
   }
 }
 
-const board = new Board(main, { fill: true, downloads: false });
+const board = new Board(main, { fill: true });
 const live = new Live(board, { link, described, source: served(address), commit });
 main.before(controls(live, keys));
 if (notes.length) full.before(Object.assign(document.createElement("span"), { className: "lab-warning", textContent: notes.join(" ") }));

@@ -7,7 +7,7 @@ const DASHES = { dash: "dashed", dot: "dotted", dashdot: "dashed", longdash: "da
 const first = (value) => (typeof value === "object" ? value?.[0] : value);
 
 export const layerOf = (trace) => (trace.type === "heatmap" ? trace.colorbar?.title.text : trace.name);
-export const withoutDragging = (name) => name?.replace(/: [^:]*drag it$/, "");
+const withoutDragging = (name) => name?.replace(/: [^:]*drag it$/, "");
 
 function lookOf({ type, mode, fill, fillcolor, line = {}, marker = {} }) {
   if (mode?.includes("markers")) return { symbol: first(marker.symbol) ?? "circle", colour: first(marker.color) };

@@ -1,4 +1,4 @@
-// All that Plotly does for a chart: axes, zoom, hover and downloads. No other module knows Plotly's private names.
+// All that Plotly does for a chart: axes, zoom and hover. No other module knows Plotly's private names.
 // It is given no traces to draw, since that takes it 50 to 100 ms a board. `paint.js` draws them.
 
 import { length } from "./axes.js";
@@ -112,13 +112,4 @@ export class Plot {
   remove() {
     Plotly.purge(this.root);
   }
-}
-
-/** A chart as it stands, with its traces, title, legend and colour key all drawn by Plotly. */
-export function download(traces, own, { ranges, zoom, theme }, filename, format) {
-  const [width, height] = [800, own.yaxis.scaleanchor ? 780 : 560];
-  const layout = axesOf(own, ranges, zoom, { ...theme, font: "Arial, sans-serif", size: 15 }, [width - 200, height - 180]);
-  Object.assign(layout, { title: { text: own.title?.text }, legend: { orientation: "h", y: -0.14 }, paper_bgcolor: theme.paper, plot_bgcolor: theme.paper });
-  const data = traces.map((trace) => ({ ...trace, showlegend: Boolean(trace.name), showscale: Boolean(trace.colorbar?.title.text) }));
-  Plotly.downloadImage({ data, layout }, { format, filename, width, height, scale: format === "png" ? 2 : 1 });
 }

@@ -82,7 +82,7 @@ async function draw(frame, shown) {
       const [{ Board, Live }, json] = await Promise.all([renderer(), call("picture").then((reply) => reply.json())]);
       if (shown !== view) return;
       frame.replaceChildren();
-      board = new Board(frame, { downloads: false });
+      board = new Board(frame);
       if (view.kind === "locate") {
         const [{ data, layout }] = json.panels;
         const [x, y] = view.mine ?? [null, null];

@@ -53,7 +53,7 @@ export class Stage {
         const [first, second] = json.panels;
         frame.classList.toggle("poll-square", !second && Boolean(first.layout?.yaxis.scaleanchor));
         for (const { marker } of first.data ?? []) if (marker?.size < 16) marker.size *= 1.35; // For the back row.
-        return (this.board = new Board(frame, { fill: true, downloads: false })).show(json);
+        return (this.board = new Board(frame, { fill: true })).show(json);
       })
       .catch((error) => (frame.textContent = error.message));
     return frame;

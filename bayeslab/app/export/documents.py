@@ -1,0 +1,88 @@
+"""The HTML of an export. Whatever a user wrote goes in as escaped text, or as JSON with no "<" in it."""
+
+import json
+import re
+from collections.abc import Mapping
+from functools import cache
+from html import escape
+from typing import Any
+
+from bayeslab.app import bundle
+from bayeslab.app.boards import turns
+from bayeslab.app.boards.cache import MB
+from bayeslab.app.export.ahead import Budget, Export
+from bayeslab.app.export.subjects import Subject
+
+ONE_FILE = Budget(boards=400, size=25 * MB, work=20 * turns.LIMIT)
+_PAGE = """<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>{title} · BayesLab</title>
+<link rel="icon" href="data:,">
+{body}
+"""
+_VIEW = """{styles}
+<body class="lab-embed lab-export">
+<header><h1>{title}</h1></header>
+<p class="lab-see">{see}</p>
+<main><noscript>The pictures need JavaScript.</noscript></main>
+<footer>{notes}</footer>
+<script type="application/json" id="export">{config}</script>
+{scripts}"""
+
+
+@cache
+def shared() -> dict[str, str]:
+    """The styles and the scripts, by file name, in the order in which they load."""
+    sheets = (
+        (bundle.STATIC / name).read_text("utf-8") for name in ("page.css", "board.css", "export/export.css")
+    )
+    return {
+        "katex.css": bundle.katex_styles(),
+        "lab.css": "\n".join(sheets),
+        "plotly.min.js": bundle.plotly_script(),
+        "katex.js": bundle.katex_script(),
+        "lab.js": bundle.script("export/page.js"),
+    }
+
+
+def _tag(name: str, folder: str | None) -> str:
+    if name.endswith(".css"):
+        return (
+            f'<link rel="stylesheet" href="{folder}{name}">' if folder else f"<style>{shared()[name]}</style>"
+        )
+    if folder:
+        return f'<script src="{folder}{name}"></script>'
+    # These can stand only in a string or a pattern, where \x3C means the same and does not end the element.
+    return "<script>" + re.sub(r"(?i)<(?=/?script|!--)", r"\\x3C", shared()[name]) + "</script>"
+
+
+def document(title: str, body: str) -> bytes:
+    return _PAGE.format(title=escape(title), body=body).encode()
+
+
+def page(export: Export, more: Mapping[str, Any] | None = None, folder: str | None = None) -> bytes:
+    """The page of a filled export. It loads its scripts from `folder`, or else holds them."""
+    subject, notes = export.subject, [*export.notes]
+    if subject.own_data:
+        notes.append("This file holds its author's own data.")
+    config = export.config() | {"stop": subject.stop and subject.stop.name, **(more or {})}
+    body = _VIEW.format(
+        styles="\n".join(_tag(name, folder) for name in shared() if name.endswith(".css")),
+        title=escape(subject.title),
+        see=escape(subject.stop.see if subject.stop else ""),
+        notes=escape(" ".join(notes)),
+        config=json.dumps(config, separators=(",", ":")).replace("<", "\\u003c"),
+        scripts="\n".join(_tag(name, folder) for name in shared() if name.endswith(".js")),
+    )
+    return document(subject.title, body)
+
+
+def for_visitor(subject: Subject, turn: turns.Turn) -> bytes:
+    """The one file, with as fine a grid as fits in one turn. It gives way to others after every board."""
+    export = Export(subject, turn)
+    with turns.taking(turn):
+        export.own_board()
+        export.fill(ONE_FILE, trim=True)
+        return page(export)
