@@ -6,15 +6,17 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from playwright.sync_api import expect
+from playwright.sync_api import Expect
 
 from bayeslab.app import tour
 from bayeslab.app.export import documents, site, subjects
 from bayeslab.app.export.ahead import Export
 from bayeslab.app.questions import Forecast, Locate, Probability, Spot
-from tests.browser.driver import Visitor, serving
+from tests.browser.driver import PATIENCE, Visitor, serving
 from tests.export.test_one_file import NASTY, TINY, toy
 
+expect = Expect()
+expect.set_options(timeout=PATIENCE)  # Every page parses Plotly before it shows anything.
 TOUR = f"""
 [[stop]]
 name = "first"
@@ -147,8 +149,9 @@ def test_a_tour_is_walked_under_a_sub_path_and_from_disk(reader, tmp_path):
 
 
 def test_the_app_offers_the_figure_and_the_offline_page(visit, reader, tmp_path):
-    teacher = visit("data?n=12")
+    teacher = visit("data?dataset=drawn&points=1_1_1~2_0_1~-1_0_0~0_-2_0")
     teacher.page.get_by_text("Download and save").click()
+    teacher.page.get_by_text("Both hold the points that you placed").wait_for()
 
     def save(name):
         with teacher.page.expect_download() as download:

@@ -5,6 +5,7 @@ import re
 import sys
 import zlib
 from base64 import b64decode, b64encode
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,7 @@ import pytest
 
 import bayeslab as bl
 from bayeslab._fast import meter
-from bayeslab.app import lecture
+from bayeslab.app import lecture, tour
 from bayeslab.app.boards import drawing
 from bayeslab.app.boards.turns import Turn
 from bayeslab.app.export import documents, grid, subjects
@@ -122,6 +123,12 @@ def test_every_value_offered_has_its_board_or_its_sentence_and_the_links_own_are
     boards = unpacked(config["pack"])
     assert all(boards[f"{sd} {n}"]["caption"] == f"{float(sd)} {n} None" for sd in sds[:-1] for n in ns)
     assert boards["10 37"]["warnings"] == ["Too wide a prior."]
+
+
+def test_a_value_that_the_stops_words_name_is_offered():
+    stop = replace(tour.find("skew"), see="Raise N to 1,500.", move=("n",))
+    config = filled(toy("n")._replace(stop=stop), TINY._replace(boards=3))
+    assert config["described"]["n"]["values"] == ["2", "30", "1500"]
 
 
 def test_a_marker_joins_the_grid_and_stays_in_its_usual_place_until_it_is_moved():

@@ -49,7 +49,7 @@ class Export:
     def __init__(
         self, subject: Subject, turn: turns.Turn | None = None, progress: Progress = lambda *_: None
     ) -> None:
-        self.subject, self.progress, self.runs_studies = subject, progress, turn is None
+        self.subject, self.progress, self.is_limited = subject, progress, turn is not None
         self.turn = turn or turns.Turn(limit=math.inf)
         self.cache, self.pack = Cache(24 * MB), Pack()
         self.axes: list[Axis] = []
@@ -58,7 +58,7 @@ class Export:
 
     def _sitting(self, s: Settings) -> drawing.Sitting:
         view = self.subject.view
-        if self.runs_studies:
+        if not self.is_limited:
             s = jobs.to_the_end(view, s, lambda done, total: self.progress("repeats", done, total))
         at = drawing.sitting(self.subject.page, jobs.so_far(view, s))
         return at._replace(lab=Lab(at.lab.settings, self.cache))
@@ -110,7 +110,7 @@ class Export:
         """Compute the finest grid that the budget and the turn allow."""
         own = self.subject.settings
         first = self._board(own)
-        wanted = grid.axes_of(self.subject, first)
+        wanted = grid.axes_of(self.subject, first, gently=self.is_limited)
         axes = self._fitted(wanted, budget, first, trim)
         grids = list(grid.growth(axes, max(1, self._most_boards(axes, budget))))
         total, keys = len(list(grid.cells(grids[-1]))), [axis.key for axis in axes]

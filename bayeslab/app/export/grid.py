@@ -4,6 +4,7 @@ A grid grows one value at a time, from the link's own. Wherever it has to stop, 
 """
 
 import math
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 from typing import Any, NamedTuple
@@ -26,19 +27,17 @@ class Axis(NamedTuple):
     fewest: int  # With fewer, it would hardly be a control.
 
 
-def _spread(values: Sequence[str], own: str) -> tuple[str, ...]:
-    """Halfway to each end, and then always the value furthest from those before."""
+def _spread(values: Sequence[str], own: str, first: Sequence[str] = ()) -> tuple[str, ...]:
+    """These values first, and then always the one furthest from those before."""
     values = sorted({*values, own}, key=float)
-    at, last = values.index(own), len(values) - 1
-    halfway = [i for i in (at // 2, (at + last + 1) // 2) if abs(i - at) > last / 8]
-    taken = list(dict.fromkeys([at, *halfway]))
+    taken = list(map(values.index, dict.fromkeys([own, *first])))
     while len(taken) < min(len(values), _MOST_VALUES):
         taken.append(max(range(len(values)), key=lambda i: min(abs(i - other) for other in taken)))
     return tuple(values[i] for i in taken)
 
 
-def _of_control(key: str, s: Settings) -> Axis:
-    about = embed.describe([key], s)[key]
+def _of_control(key: str, subject: Subject, gently: bool) -> Axis:
+    about = embed.describe([key], subject.settings)[key]
     own = about["value"]
     if about["kind"] in ("choice", "switch"):
         options = [each for each in about.get("options", ("false", "true")) if each != "drawn"]
@@ -48,7 +47,14 @@ def _of_control(key: str, s: Settings) -> Axis:
         near = range(max(about["low"], int(own) - _COUNTS), min(about["high"], int(own) + _COUNTS) + 1)
         values = tuple(map(str, sorted(near, key=lambda each: abs(each - int(own) - 0.1))[:_COUNTS]))
     else:
-        values = _spread(about["values"], own or about["values"][0])
+        values = about["values"]
+        own = own or values[0]
+        # The stop's words may send the reader to a value. A costly end might use up a visitor's whole turn.
+        said = re.findall(r"\bto (−?\d[\d,]*(?:\.\d+)?)", subject.stop.see if subject.stop else "")
+        first = [each for text in said if (each := text.replace(",", "").replace("−", "-")) in values]
+        if gently and CONTROLS[key].cost:
+            first = [values[len(values) // 4], values[len(values) // 2]]
+        values = _spread(values, own, first)
     return Axis(key, values, min(len(values), _FEWEST_VALUES))
 
 
@@ -87,15 +93,18 @@ def changes_the_study(subject: Subject, axis: Axis) -> bool:
     return len({tuple(study.series(s).repeats) for s in cells}) > 1
 
 
-def axes_of(subject: Subject, board: Mapping[str, Any]) -> list[Axis]:
+def axes_of(subject: Subject, board: Mapping[str, Any], gently: bool = False) -> list[Axis]:
     """For the controls that were asked for. Or else the usual ones that do something, and any markers."""
     page, s, view, handles = subject.page, subject.settings, subject.view, of_handles(board, subject.settings)
     if subject.controls is not None:
         asked = list(dict.fromkeys(key.strip() for key in subject.controls.split(",")))
         keys = embed.chosen(",".join(key for key in asked if key not in handles), page, view, None)
-        return [*(_of_control(key, s) for key in keys), *(handles[key] for key in asked if key in handles)]
+        return [
+            *(_of_control(key, subject, gently) for key in keys),
+            *(handles[key] for key in asked if key in handles),
+        ]
     keys = embed.chosen(None, page, view, subject.stop)
-    axes = [_of_control(key, s) for key in keys]
+    axes = [_of_control(key, subject, gently) for key in keys]
     switchable = any(embed.kind(key) in ("choice", "switch") for key in keys)
     axes = [axis for axis in axes if switchable or axis.key not in turned_off(subject, s, keys)]
     axes = [axis for axis in axes if not changes_the_study(subject, axis)]

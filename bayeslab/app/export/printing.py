@@ -18,10 +18,10 @@ from bayeslab.app.figures.palette import FAINT, INK
 from bayeslab.app.figures.spec import Figure, Trace, text
 
 WIDTH, _ROW, _GAP = 1200, 400, 14
-_TYPE, _LINE, _LETTER = 14, 21, 6.9  # The font's size, a line's height, and a letter's usual width.
+_TYPE, _LINE, _LETTER = 14, 21, 7.5  # The font's size, a line's height, and a letter's usual width.
 _LEFT, _BELOW, _KEY, _SWATCH = 66, 50, 72, 48  # Room for the two axes, a colour bar and a legend's sample.
 _INSTRUCTION = re.compile(
-    r"(?:^|(?<=[.?!] )|(?<=[.?!]\*\* ))\*\*(?:Drag|Click|Move)\b.*?[.!](?:\*\*)?(?: |$)"
+    r"(?:^|(?<=[.?!] )|(?<=[.?!]\*\* ))\*\*(?:Drag|Click|Move|Press)\b.*?[.!](?:\*\*)?(?: |$)"
 )
 _AXIS = {
     "type": "linear",
@@ -96,7 +96,7 @@ def _legend(panel: Figure, width: float) -> list[list[Trace]]:
     for trace in panel.get("data", []):
         if trace.get("showlegend") and trace.get("name"):
             trace["name"] = _shortened(trace["name"], width - _SWATCH)
-            needs = _SWATCH + 0.9 * _LETTER * len(html.unescape(trace["name"]))
+            needs = _SWATCH + 0.85 * _LETTER * len(html.unescape(trace["name"]))
             if used + needs > width:
                 lines.append([])
                 used = 0
@@ -252,17 +252,16 @@ def _boxes(board: Mapping[str, Any], panels: Sequence[Figure]) -> list[tuple[Box
         spans.append(
             (rows, _GAP + column * lines[rows[0]].index(letter), column * lines[rows[0]].count(letter) - _GAP)
         )
-    heads, bodies = [0.0] * len(lines), [0.0] * len(lines)
+    heads, bodies, squares = np.zeros(len(lines)), np.zeros(len(lines)), np.zeros(len(lines))
     for panel, (rows, _, width) in zip(panels, spans, strict=True):
         heads[rows[0]] = max(heads[rows[0]], _head(panel, width))
-        share = sum(board["rows"][row] for row in rows)
-        tall = max(_ROW * share, 90) + _BELOW
         if "table" in panel:
-            tall = _table_height(panel["table"], width)
-        elif _square(panel):
-            tall = min(max(tall, 300), width - _LEFT + _BELOW - 8 - _KEY * any(map(_keyed, panel["data"])))
-        for row in rows:
-            bodies[row] = max(bodies[row], tall / len(rows))
+            bodies[rows[-1]] = max(bodies[rows[-1]], _table_height(panel["table"], width))
+        elif _square(panel) and len(rows) == 1:
+            squares[rows] = np.maximum(squares[rows], width - _LEFT - 8 + _BELOW)
+    # A square chart cannot use more height than it has width, and its neighbours keep level with it.
+    wanted = np.array([share and max(_ROW * share, 90) + _BELOW for share in board["rows"][: len(lines)]])
+    bodies = np.maximum(bodies, np.where(squares > 0, np.minimum(np.maximum(wanted, 320), squares), wanted))
     tops = np.cumsum([_GAP, *(head + body + _GAP for head, body in zip(heads, bodies, strict=True))])
     return [
         (Box(left, tops[rows[0]], width, tops[rows[-1] + 1] - tops[rows[0]] - _GAP), heads[rows[0]])

@@ -41,7 +41,7 @@ def _of_the_view(page: Page) -> None:
         )
 
     with st.container(horizontal=True, gap="xsmall"):
-        if script := shown.script or (page.script and partial(page.script, at.lab)):
+        if script := shown.script:
             button(
                 "Download as script", f"bayeslab_{stem.replace('-', '_')}.py", "text/x-python", script, "code"
             )
