@@ -13,7 +13,7 @@ import pytest
 
 import bayeslab as bl
 from bayeslab._fast import meter
-from bayeslab.app import lecture, tour
+from bayeslab.app import jobs, lecture, tour
 from bayeslab.app.boards import drawing
 from bayeslab.app.boards.turns import Turn
 from bayeslab.app.export import documents, grid, subjects
@@ -188,3 +188,14 @@ def test_the_command_says_what_is_wrong_and_writes_nothing(arguments, words, tmp
     with pytest.raises(SystemExit, match=words):
         main(["export", *arguments.split()])
     assert not list(tmp_path.iterdir())
+
+
+def test_a_study_is_really_run_and_offers_only_what_needs_no_further_run():
+    subject = subjects.named("full-bayes?view=experiment&study_n=16&k=8&n_test=50&repeats=1")
+    config = filled(subject)
+    finished = jobs.so_far(subject.view, subject.settings)
+    assert (config["keys"], len(finished.finished.results)) == (["score"], 1)
+    live = json.loads(drawing.board(drawing.sitting(subject.page, finished)))
+    assert unpacked(config["pack"])["log-loss"] == live
+    with pytest.raises(TooLarge, match="Leave out true_sd"):
+        filled(subject._replace(controls="true_sd,score"), TINY._replace(boards=8))
