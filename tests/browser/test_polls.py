@@ -1,0 +1,218 @@
+"""A presenter and three phones for a whole lecture, with two workers, a sub-path, a password."""
+
+import csv
+import json
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+import psutil
+import pytest
+from playwright.sync_api import expect
+
+from bayeslab.app import lecture, links, tour
+from bayeslab.app.boards import drawing
+from bayeslab.app.polls.results import percent
+from bayeslab.app.questions import Forecast, Locate
+from tests.browser.driver import BIN, PATIENCE, free_port, wait_for
+from tests.hosting.helpers import Client, need_nginx, running
+
+PHONE = {"viewport": {"width": 375, "height": 667}, "has_touch": True, "is_mobile": True}
+PASSWORD = {"username": "student", "password": "wide prior"}
+ASK = "Is <b>this</b> **bold**?"
+OWN = f"""
+[[stop]]
+name = "own"
+title = "An instructor's own"
+link = "laplace"
+[stop.question]
+ask = "{ASK}"
+right = "No"
+options = {{ "<i>Yes</i>" = "Tags are only text here.", "No" = "It is plain." }}
+"""
+
+
+def stop_with(kind):
+    """A stop for a question of this kind on the Laplace page, where the prior's slider matters."""
+    view, question = next(
+        (view, question)
+        for view in lecture.pages()["laplace"].views
+        for question in view.questions
+        if isinstance(question, kind)
+    )
+    fields = {"name": kind.__name__.lower(), "title": "Ask", "link": f"laplace?view={view.slug}"}
+    fields |= {"question": question.name, "move": ["prior_sd"]}
+    return "[[stop]]\n" + "".join(f"{key} = {json.dumps(value)}\n" for key, value in fields.items())
+
+
+class Site(NamedTuple):
+    address: str
+    tour: Path
+    supervisor: psutil.Process
+
+
+@pytest.fixture
+def site(browser, tmp_path):
+    need_nginx()
+    port, stops = free_port(), tmp_path / "tour.toml"
+    last = '[[stop]]\nname = "last"\ntitle = "Last"\nlink = "laplace"\nfinale = true\n'
+    stops.write_text(OWN + stop_with(Forecast) + stop_with(Locate) + last)
+    env = {"BAYESLAB_TOUR": str(stops), "BAYESLAB_WARM_UP": "0", "BAYESLAB_PASSWORD": PASSWORD["password"]}
+    command = [BIN / "bayeslab", "--workers", "2", "--base-path", "class", "--port", str(port)]
+    with running(command, env=os.environ | env) as process:
+        address = f"http://127.0.0.1:{port}/class"
+        wait_for(f"{address}/ready", process)
+        yield Site(address, stops, psutil.Process(process.pid))
+
+
+@pytest.fixture
+def phones(browser):
+    pages, errors = [browser.new_page(**PHONE, http_credentials=PASSWORD) for _ in range(3)], []
+    for page in pages:
+        page.set_default_timeout(PATIENCE)
+        page.on("pageerror", lambda error: errors.append(error.stack))
+    yield pages
+    for page in pages:
+        page.close()
+    assert errors == []
+
+
+def sees(page, selector, words):
+    expect(page.locator(selector).first).to_contain_text(words, timeout=PATIENCE)
+
+
+def forecast(phone, version, value):
+    phone.wait_for_selector(f'main[data-version="{version}-open"]')
+    phone.get_by_role("slider").fill(str(value))
+    sees(phone, ".poll-status", f"Received: {value}%")
+
+
+def downloads(phone):
+    return phone.evaluate("performance.getEntriesByType('resource').map((each) => each.name)")
+
+
+def test_a_lecture(site, visit, phones):
+    presenter = visit("laplace?projector=true", site.address, http_credentials=PASSWORD)
+    hall, (ann, bo, cy) = presenter.page, phones
+
+    def click(selector, words):
+        hall.keyboard.press("PageDown")
+        sees(hall, selector, words)
+
+    def press(name):
+        hall.get_by_role("button", name=name, exact=True).click()
+
+    def go_on(stop):
+        """One click puts the results away and reveals the stop, and the next leaves it."""
+        hall.keyboard.press("PageDown")
+        hall.wait_for_url("**revealed=true*")
+        hall.keyboard.press("PageDown")
+        hall.wait_for_url(f"**stop={stop}*")
+        presenter.settle()
+
+    # Choose, twice, with a reload on each side.
+    hall.goto(f"{site.address}/laplace?stop=own&projector=true")
+    press("Ask the class")
+    sees(hall, ".poll-stage h1", ASK)
+    sees(hall, ".poll-problem", "--host 0.0.0.0")
+    hall.wait_for_function("document.querySelector('.poll-stage img').naturalWidth > 0")
+    link, code = hall.get_attribute(".poll-link", "href"), hall.inner_text(".poll-stage .poll-code")
+    assert link == f"{site.address}/join/{code}"
+    stranger = Client(site.address)
+    assert {stranger.status(path) for path in (f"/join/{code}", f"/lab-poll/{code}/picture")} == {401}
+    ann.goto(link)
+    bo.goto(link)
+    cy.goto(f"{site.address}/join/AAAAA")
+    sees(cy, ".poll-problem", "No lecture has this code")
+    cy.get_by_label("Code").fill(code.lower())
+    cy.get_by_role("button", name="Join").tap()
+    for phone, option in (ann, "No"), (ann, "<i>Yes</i>"), (bo, "<i>Yes</i>"), (cy, "No"):
+        phone.get_by_role("radio", name=option).tap()
+        sees(phone, ".poll-status", f"Received: {'B' if option == 'No' else 'A'}")
+    sees(ann, "h1", ASK)
+    ann.reload()
+    expect(ann.get_by_role("radio", name="Yes")).to_be_checked(timeout=PATIENCE)
+    hall.reload()
+    sees(hall, ".poll-count", "3 answers")
+    press("Ask again")
+    for phone, option in (ann, "No"), (bo, "Yes"), (cy, "No"):
+        sees(phone, ".poll-kicker", "Round 2")
+        phone.get_by_role("radio", name=option).tap()
+        sees(phone, ".poll-status", "Received")
+    click(".poll-right", "Round 1: 33% (1)Round 2: 67% (2)")
+    sees(hall, ".poll-wrong", "Tags are only text here.")
+    sees(ann, ".poll-verdict", "You were right")
+    sees(bo, ".poll-verdict", "Not this time")
+    assert not any("plotly" in name or "_stcore" in name for name in downloads(bo))
+
+    # Forecast, for a slider that was moved just before. The clicker works with the poll out of sight.
+    go_on("forecast")
+    hall.keyboard.press("PageDown")
+    hall.wait_for_url("**revealed=true*")
+    presenter.settle().nudge("prior_sd")
+    settings = links.read_link(presenter.query)[0]
+    question = tour.read_tour(site.tour)[1].question
+    truth = drawing.answer(drawing.sitting(lecture.pages()["laplace"], settings), question).truth
+    press("Ask the class")
+    for phone, value in zip(phones, (10, 50, 90), strict=True):
+        forecast(phone, 3, value)
+    press("Hide")
+    presenter.nudge("prior_sd")
+    click(".poll-stage .lab-caption", f"average is 50%. The truth is {percent(truth)}.")
+    sees(ann, ".poll-named", "You10%")
+
+    # Point.
+    press("Continue")
+    hall.keyboard.press("PageDown")
+    hall.wait_for_url("**stop=locate*")
+    presenter.settle()
+    press("Ask the class")
+    for phone, across in zip(phones, (140, 180, 220), strict=True):
+        phone.wait_for_selector('main[data-version="4-open"] .lab-board[data-paints]')
+        phone.locator(".lab-frame").tap(position={"x": across, "y": 120})
+        sees(phone, ".poll-status", "Received: your point")
+    click(".poll-stage .lab-legend", "The class")
+    sees(bo, ".poll-verdict", "away")
+    assert sum("plotly.min.js" in name for name in downloads(bo)) == 1
+
+    # The finale. One student skips a point, one loses the network, and the presenter their worker.
+    go_on("last")
+    press("Start the finale")
+    for phone, value in zip(phones, (0, 50, 80), strict=True):
+        forecast(phone, 5, value)
+    click(".poll-kicker", "point 2 of 8")
+    forecast(ann, 6, 30)
+    sees(bo, ".poll-kicker", "point 2 of 8")
+    bo.context.set_offline(True)
+    bo.get_by_role("button", name="Send").tap()
+    sees(bo, ".poll-status", "Not received yet")
+    (number,) = (each["value"] for each in hall.context.cookies() if "worker" in each["name"])
+    (worker,) = (each for each in site.supervisor.children() if f"/{number}.sock" in " ".join(each.cmdline()))
+    worker.kill()
+    bo.context.set_offline(False)
+    sees(bo, ".poll-status", "Received: 50%")
+    sees(hall, ".poll-count", "2 answers")
+    press("End it here")
+    sees(hall, ".poll-stage h1", "What the new points were")
+    click(".poll-stage .lab-title", "reliability diagram")
+    click(".poll-ranked", "Jensen")
+    order = hall.locator(".poll-named li > span").all_inner_texts()
+    assert order.index("The class's average") < order.index("The typical student")
+    sees(bo, ".poll-verdict", "Your log loss: 0.693")
+    sees(cy, ".poll-verdict", "the 1 point that you forecast")
+
+    with hall.expect_download() as download:
+        press("Download CSV")
+    rows = list(csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines()))
+    assert [row["kind"] for row in rows] == ["choose"] * 6 + ["forecast"] * 3 + ["locate"] * 3 + [
+        "finale"
+    ] * 5
+    assert (float(rows[6]["truth"]), "prior_sd=3.05" in rows[6]["link"]) == (pytest.approx(truth), True)
+    assert len({row["answer"] for row in rows[9:12]}) == 3
+    secret = hall.evaluate("JSON.parse(localStorage['bayeslab room /class']).secret")
+    assert secret not in hall.url + hall.content() + "".join(downloads(hall))
+
+    hall.locator(".poll-stage").get_by_role("button", name=f"Room {code}").click()
+    press("Delete the room")
+    press("Delete it")
+    sees(ann, ".poll-problem", "No lecture has this code")
