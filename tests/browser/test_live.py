@@ -17,6 +17,10 @@ KEEP_THE_PICTURE_AFTER_RELEASE = """() => new MutationObserver(() => {
 }).observe(document.querySelector('.lab-board'), { attributes: true })"""
 
 
+def words_of(visitor):
+    return visitor.board.locator(".lab-title, .lab-legend, .lab-caption, .lab-formulas").all_inner_texts()
+
+
 def test_a_drag_is_live_and_ends_in_the_picture_of_its_link(visit):
     student = visit("laplace?view=skew&prior_sd=3")
     page, query, entries = student.page, student.query, student.page.evaluate("history.length")
@@ -33,7 +37,7 @@ def test_a_drag_is_live_and_ends_in_the_picture_of_its_link(visit):
     value = student.hold("prior_sd", 0.9)
     student.followed()
     assert student.board.screenshot() != screenshot
-    held, words, pixels = student.picture(), student.board.inner_text(), student.pixels()
+    held, words, pixels = student.picture(), words_of(student), student.pixels()
     assert held != before
     assert (student.charts(RANGES), page.evaluate("redraws")) == (ranges, 0)
     assert (student.query, page.evaluate("history.length")) == (query, entries)
@@ -49,7 +53,7 @@ def test_a_drag_is_live_and_ends_in_the_picture_of_its_link(visit):
     assert student.charts(RANGES) != ranges  # The posterior had outgrown them.
 
     other = visit(f"laplace?view=skew&prior_sd={value}")
-    assert (other.picture(), other.board.inner_text()) == (held, words)
+    assert (other.picture(), words_of(other)) == (held, words)
 
 
 def test_a_held_arrow_key_is_a_drag_and_formulas_follow_it(visit):
@@ -111,11 +115,11 @@ def test_a_hidden_layer_stays_hidden_in_a_drag_until_reset(visit):
     student = visit("laplace?view=predictive")
     page, opening = student.page, student.pixels()
     names = "chart => chart.drawn.map(trace => trace.name ?? '').join()"
-    page.locator(".lab-legend").get_by_role("button", name="class 0").first.click()
+    page.locator(".lab-legend").get_by_role("button", name="¼").first.click()
     page.locator(".lab-legend").last.get_by_role("button", name="Laplace").click()  # Its name holds numbers.
     student.hold("prior_sd", 0.1)
     drawn = "".join(student.followed().charts(names))
-    assert ("class 1" in drawn, "class 0" in drawn, "Laplace" in drawn) == (True, False, False)
+    assert ("class 1" in drawn, "¼" in drawn, "Laplace" in drawn) == (True, False, False)
     page.mouse.up()
     student.settle().drag(0, (-3.5, 3.5), (-1, 1))
     expect(page.get_by_role("button", name="Unzoom")).to_be_visible()

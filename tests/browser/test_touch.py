@@ -99,7 +99,7 @@ def test_on_a_phone_the_caption_comes_to_the_chart_that_is_touched(visit):
     phone = {"viewport": {"width": 390, "height": 800}, "has_touch": True, "is_mobile": True}
     student = visit("laplace?view=predictive", **phone)
     chart = student.page.locator(".lab-chart").nth(1)
-    chart.scroll_into_view_if_needed()
+    chart.evaluate("chart => chart.scrollIntoView({ block: 'center' })")
     top = chart.bounding_box()["y"]
     with student.repaint():
         student.page.touchscreen.tap(*student.pixel(1, 1, 1))

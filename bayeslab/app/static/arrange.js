@@ -51,7 +51,10 @@ export function alignLegends(charts) {
 
 /** In one column, the caption stands right under the chart that is touched, which does not move as it comes. */
 export function captionUnder({ root }, chart) {
-  const before = chart.root.getBoundingClientRect().top;
+  const [top, page, was] = [() => chart.root.getBoundingClientRect().top, scroller(root), root.style.getPropertyValue("--under")];
+  const before = top();
   root.style.setProperty("--under", 2 * chart.index + 1);
-  scroller(root).scrollTop += chart.root.getBoundingClientRect().top - before;
+  const to = page.scrollTop + top() - before;
+  if (to < 0) root.style.setProperty("--under", was); // So near the top it is in view where it is.
+  else page.scrollTop = to;
 }
