@@ -146,7 +146,7 @@ def by_hand(lab: Lab) -> Shown:
         numbers=numbers | {"log evidence": evidence},
         warnings=(found[-1].fit if running else best).warnings,
         frames=[f"step {i}: ELBO {show(value)}" for i, value in enumerate(history.elbo)] * running,
-        formula=[r"\mathcal{{L}} = {:.2f} - {:.2f} = {:.2f}".format(*terms)],
+        formula=[r"\mathcal{{L}} = {:.2f} - {:.2f} \approx {:.2f}".format(*terms)],
         actions=actions,
         results=found,
         script=program(lab, "a q placed by hand", body),
