@@ -39,6 +39,7 @@ def _method(lab: Lab) -> str:
 
 def _score(lab: Lab) -> Score:
     fit, logits = lab.tuned(_method(lab)), lab.test_logits(_method(lab))
+    assert fit.log_evidence is not None
     return Score(fit.log_evidence, -scores.log_loss_from_logits(lab.data.test.y, logits), bool(fit.warnings))
 
 
@@ -157,7 +158,7 @@ def evidence(lab: Lab) -> Shown:
 
 
 def _vague_prior(lab: Lab) -> Answer:
-    before, after = (lab.but(prior_sd=sd).tuned(_method(lab)).log_evidence for sd in (10.0, 100.0))
+    before, after = (_score(lab.but(prior_sd=sd)).log_evidence for sd in (10.0, 100.0))
     why = (
         f"It goes from {show(before)} to {show(after)}. The evidence is the likelihood averaged over the "
         "prior, so it counts the share of the prior that fits."

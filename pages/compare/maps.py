@@ -111,8 +111,8 @@ def error_maps(lab: Lab) -> Shown:
         f"**{last}** strays furthest, and **{best}** least."
     )
     if len(names) == 1:
-        there = np.subtract(*(draw.at_star(lab.tuned(name).posterior)[0] for name in (*names, "exact")))
-        caption += f" At x★, {lab.label(names[0])} is off by **{show(there, 3)}**."
+        said, truth = (draw.at_star(lab.tuned(name).posterior)[0] for name in (*names, "exact"))
+        caption += f" At x★, {lab.label(names[0])} is off by **{show(said - truth, 3)}**."
     numbers = {f"{name} worst error": value for name, value in worst.items()} | _star_numbers(
         draw, lab.methods
     )

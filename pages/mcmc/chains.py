@@ -139,7 +139,7 @@ def _plugged_in(lab: Lab) -> Answer:
     draw, fit = Pictures(lab), chain_fit(lab)
     averaged, plugged = (draw.at_star(p)[0] for p in (fit.posterior, Particles.equal(fit.mean[None])))
     why = f"The predictions average to {show(averaged, 3)}, and the average weights say {show(plugged, 3)}."
-    return Answer(trend(*(abs(p - 0.5) + 0.5 for p in (averaged, plugged)), 0.01), why)
+    return Answer(trend(max(averaged, 1 - averaged), max(plugged, 1 - plugged), 0.01), why)
 
 
 _TINY = Choose(

@@ -72,7 +72,7 @@ def _final_errors(lab: Lab) -> list[float]:
 
 def race(lab: Lab) -> Shown:
     space, fits, truth = Pictures(lab).uncrowded, _fits(lab), lab.tuned("exact")
-    budgets, panels, curves, numbers = np.array(frame_steps(_WORK, 40)[1:]), [], [], {}
+    budgets, panels, curves, numbers = np.array(frame_steps(_WORK, 40)[1:]), [], [], dict[str, float]()
     for name, fit in fits.items():
         run, colour = fit.details, _COLOURS[name]
         work, error, walk = np.cumsum(run.evaluations[0]), running_error(run.draws, truth), run.trace()[0]

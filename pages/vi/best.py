@@ -10,13 +10,23 @@ from bayeslab.app.lab import Lab
 from bayeslab.app.page import Shown, View, show, trend
 from bayeslab.app.questions import Answer, Choose
 from bayeslab.app.takeaway.script import program, say, star_lines, star_numbers, tuned_call
-from bayeslab.inference import elbo, vi
+from bayeslab.inference import elbo
 from bayeslab.posterior import Gaussian
 
 from .. import notation
 from ..fits import results, warnings
 from ..pictures import Pictures, plus_minus
-from .common import ERRATUM, FAMILIES, TUNING, adam_fits, adam_script, elbos, over_truth, true_evidence
+from .common import (
+    ERRATUM,
+    FAMILIES,
+    TUNING,
+    adam_fits,
+    adam_script,
+    elbos,
+    over_truth,
+    reached,
+    true_evidence,
+)
 
 
 def gap(lab: Lab) -> Shown:
@@ -25,7 +35,7 @@ def gap(lab: Lab) -> Shown:
     bounds = np.array([elbo.elbo(fit.gaussian, lab.problem) for fit in fits.values()])
     labels, colours = [*map(lab.label, fits)], [palette.METHODS[name] for name in fits]
     if evidence is None:
-        top, ceiling, title = max(lab.tuned("vi-full").elbo, *bounds), "best ELBO", "Each bar is extra KL"
+        top, ceiling, title = max(reached(lab.tuned("vi-full")), *bounds), "best ELBO", "Each bar is extra KL"
         columns = {"Gap to the best ELBO": top - bounds}
         caption = (
             f"With {lab.size} weights the log evidence is out of reach, as it usually is. But it is the same "
@@ -120,8 +130,8 @@ def shrink(lab: Lab) -> Shown:
 def _widened(lab: Lab) -> Answer:
     best, wide = lab.tuned("vi-diag"), lab.tuned(_widest(lab))
     after = elbo.elbo(Gaussian(best.mean, np.diag(np.sqrt(np.diag(wide.cov)))), lab.problem)
-    why = f"It goes from {show(best.elbo)} to {show(after)}. A wider q that cannot tilt spills off the ridge."
-    return Answer(trend(1, np.exp(min(after - best.elbo, 1)), 0.05), why)
+    why = f"It goes from {show(reached(best))} to {show(after)}. Unable to tilt, q spills off the ridge."
+    return Answer(trend(1, np.exp(min(after - reached(best), 1)), 0.05), why)
 
 
 def predictions(lab: Lab) -> Shown:
@@ -166,7 +176,15 @@ _WIDEN = Choose(
 )
 GAP = View("gap", "The gap", gap, TUNING, (), (_GAP,), code=(elbo.lower_bound, kl_to_posterior))
 SHRINK = View(
-    "shrink", "Too narrow", shrink, (), (), _SHAPES, ERRATUM, (vi.cholesky_factor,), questions=(_WIDEN,)
+    "shrink",
+    "Too narrow",
+    shrink,
+    (),
+    (),
+    _SHAPES,
+    ERRATUM,
+    (elbo.lower_bound, elbo.maximise_elbo),
+    questions=(_WIDEN,),
 )
 PREDICTIONS = View(
     "predictive",

@@ -30,7 +30,7 @@ from bayeslab.posterior import Gaussian
 
 from ..pictures import Pictures, handle, placing, together
 from .best import width_ratio
-from .common import ELBO, ERRATUM, only_truth, over_truth, true_evidence
+from .common import ELBO, ERRATUM, only_truth, over_truth, reached, true_evidence
 
 _COLOUR = palette.METHODS["vi-diag"]
 _REACH = float(np.sqrt(-2 * np.log(0.05)))  # The 95% ellipse is this many sds from the centre.
@@ -111,23 +111,23 @@ def by_hand(lab: Lab) -> Shown:
     fit, kl = elbo.elbo_terms(q, lab.problem)
     history = History(q.mean[None], q.L[None], np.array([fit]), np.array([kl]))
     found = [Result("Your q", replace(best, posterior=q, elbo=float(fit - kl), warnings=[], details=history))]
-    numbers = {"fit": fit, "KL": kl, "ELBO": fit - kl, "best ELBO": best.elbo}
+    numbers = {"fit": fit, "KL": kl, "ELBO": fit - kl, "best ELBO": reached(best)}
     caption = (
         f"**Drag the diamond to move q, and the squares to stretch it.** Your ELBO is **{show(fit - kl)}**, "
-        f"and the best that a diagonal q can reach is **{show(best.elbo)}**."
+        f"and the best that a diagonal q can reach is **{show(reached(best))}**."
     )
     actions: dict[str, dict] = {"Run the optimiser from here": {"q_run": True}}
     if running:
         run = lab.fit("vi-diag", **options)
         history, actions = run.details, {"Back to my q": {"q_run": False}}
         found.append(Result(lab.label("vi-diag"), run))
-        numbers["optimised ELBO"] = run.elbo
+        numbers["optimised ELBO"] = reached(run)
         caption = (
             f"From your q, {count(len(history.kl) - 1, 'step')} of natural gradients take the ELBO from "
-            f"**{show(fit - kl)}** to **{show(run.elbo)}**."
+            f"**{show(fit - kl)}** to **{show(reached(run))}**."
         )
-        if run.elbo < best.elbo - 0.05 and len(history.kl) <= _MOST_STEPS:
-            caption += f" That is a lesser peak: from another start it reaches **{show(best.elbo)}**."
+        if reached(run) < reached(best) - 0.05 and len(history.kl) <= _MOST_STEPS:
+            caption += f" That is a lesser peak: from another start it reaches **{show(reached(best))}**."
     if (evidence := true_evidence(lab)) is not None:
         caption += f" The log evidence is **{show(evidence)}**."
     if lab.size > 2:
@@ -163,7 +163,7 @@ def _best_centre(lab: Lab) -> Spot:
     draw, best = Pictures(lab), lab.tuned("vi-diag")
     picture, ((x, y),) = over_truth(draw, {"vi-diag": best}), draw.uncrowded.of(best.mean)
     picture["data"].append(draw.uncrowded.mode(lab.laplace.q.mean, "the mode"))
-    away = np.linalg.norm(np.linalg.solve(best.gaussian.L, best.mean - lab.laplace.q.mean))
+    away = float(np.linalg.norm(np.linalg.solve(best.gaussian.L, best.mean - lab.laplace.q.mean)))
     why = (
         f"It is {show(away, 1)} of q's sds from the mode. The ELBO averages over the whole of q, so q goes "
         "where the mass is, whether or not the peak is there."

@@ -39,6 +39,7 @@ from .common import (
     adam_script,
     elbos,
     only_truth,
+    reached,
     true_evidence,
 )
 
@@ -73,7 +74,7 @@ def _gaps_chart(lab: Lab, x: Floats, terms: Mapping[str, Floats], hold: str) -> 
     """The families end too close together for the ELBO's own scale, so this shows what each has left."""
     evidence = true_evidence(lab)
     top, what = (
-        (lab.tuned("vi-full").elbo, "the best ELBO") if evidence is None else (evidence, "the evidence")
+        (reached(lab.tuned("vi-full")), "the best ELBO") if evidence is None else (evidence, "the evidence")
     )
     gaps = {name: np.maximum(top - np.subtract(*each.T), _NEGLIGIBLE) for name, each in terms.items()}
     ends = range(1, len(x) + 1)
@@ -113,7 +114,7 @@ def climb(lab: Lab) -> Shown:
         panels.append(_terms_chart(x, name, terms[name], evidence, draw.hold))
         panels.append(draw.data.figure("Boundaries drawn from q", [lines, *draw.points()], alt))
     start = "as the prior" if lab.settings.prior == "normal" else "with the prior's mean and sd"
-    ends = " and ".join(f"**{show(fit.elbo)}** ({lab.label(name)})" for name, fit in fits.items())
+    ends = " and ".join(f"**{show(reached(fit))}** ({lab.label(name)})" for name, fit in fits.items())
     caption = (
         f"**Press play.** q starts {start}, and trades distance from the prior for fit to the data. The ELBO "
         f"ends at {ends}{'' if evidence is None else f', and the log evidence is **{show(evidence)}**'}."
@@ -133,7 +134,7 @@ def _with_endless_steps(lab: Lab) -> Answer:
     name = FAMILIES[lab.settings.family][-1]
     if (evidence := true_evidence(lab)) is None:
         raise InputError("This needs the exact evidence, which takes three weights or fewer.")
-    gap = evidence - lab.tuned(name).elbo
+    gap = evidence - reached(lab.tuned(name))
     why = f"The best q of the family ({lab.label(name)}) is {show(gap, 3)} below the log evidence."
     return Answer(int(gap < _NEGLIGIBLE), f"{why} That gap is its KL to the posterior.")
 
@@ -147,7 +148,7 @@ def _estimates(lab: Lab, name: str, samples: int) -> Floats:
 
 def noise(lab: Lab) -> Shown:
     samples, name = lab.settings.samples, FAMILIES[lab.settings.family][-1]
-    fits, best = {name: lab.fit(name, **adam_options(lab))}, lab.tuned(name).elbo
+    fits, best = {name: lab.fit(name, **adam_options(lab))}, reached(lab.tuned(name))
     sizes, colour, hold = sorted({1, 10, 100, samples}), palette.METHODS[name], Pictures(lab).hold
     estimates = [_estimates(lab, name, size) for size in sizes]
     sds, jitter = np.std(estimates, axis=1, ddof=1), np.linspace(-0.25, 0.25, _ESTIMATES)

@@ -48,6 +48,12 @@ def adam_script(lab: Lab, names: Iterable[str], *more: str) -> Callable[[], str]
     return program(lab, "variational inference", body)
 
 
+def reached(fit: Fit) -> float:
+    """A VI fit's ELBO."""
+    assert fit.elbo is not None
+    return fit.elbo
+
+
 def elbos(fits: Mapping[str, Fit]) -> dict[str, Any]:
     return {f"{name} ELBO": fit.elbo for name, fit in fits.items()}
 
