@@ -1,7 +1,11 @@
 // Where the panels of a board go, and how tall they are.
 
 const LETTERS = "abcdefghijkl";
-const scroller = (node) => node.closest("section, .lab-embed main") ?? document.scrollingElement;
+
+function scroller({ parentElement: parent }) {
+  if (!parent) return document.scrollingElement;
+  return parent.scrollHeight > parent.clientHeight && /auto|scroll/.test(getComputedStyle(parent).overflowY) ? parent : scroller(parent);
+}
 
 /** The height that the board's rows may take, once all else on it has its own. */
 function roomFor({ root, caption, theme, options }) {
