@@ -10,7 +10,7 @@ from bayeslab.app import assets
 from benchmarks.client import PATIENCE, PRIOR_SDS, NoPictureError
 
 FRAME = 1 / 60
-FIRST_BACK_OFF = 0.25  # Seconds after a declined preview. Each further one doubles it.
+FIRST_BACK_OFF = 0.06  # Seconds after a declined preview. Each further one doubles it.
 
 
 class Hand:
