@@ -12,6 +12,7 @@ import numpy as np
 from jax import Array, lax
 
 from bayeslab._fast.meter import metered, spend
+from bayeslab._fast.padding import to_multiple
 from bayeslab._fast.tracing import static
 
 T = TypeVar("T")
@@ -68,6 +69,21 @@ def repeat(
             count -= int(done)
             spend(float(cost * work))
         return state, jax.tree.map(lambda *parts: np.concatenate(parts), *logs)
+
+    return run
+
+
+def for_each(function: Callable[[tuple, Any], Any], size: int = 64) -> Callable[[tuple, Any, float], Any]:
+    """Like `lax.map`. The result, `run(arrays, arguments, work)`, maps `function(rows, arguments)`."""
+
+    def step(i: Array, given: tuple[tuple, Any]) -> tuple[Array, Any]:
+        return i + 1, function(tuple(array[i] for array in given[0]), given[1])
+
+    loop = repeat(step, size)
+
+    def run(arrays: tuple, arguments: Any, work: float) -> Any:
+        given = tuple(to_multiple(array, size) for array in arrays), arguments
+        return loop(np.int64(0), given, len(arrays[0]), work)[1]
 
     return run
 

@@ -11,17 +11,14 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
-from bayeslab._fast.loops import repeat, to_numpy
+from bayeslab._fast.loops import for_each, to_numpy
 from bayeslab._fast.meter import spend
-from bayeslab._fast.padding import to_multiple
 from bayeslab.arrays import Floats
 from bayeslab.custom import refuse_nan
 from bayeslab.inference.newton import as_bowl, covariance_factor, is_bowl
 from bayeslab.model import Problem
 from bayeslab.posterior import Gaussian
 from bayeslab.priors import Prior
-
-_MOST_AT_ONCE = 64
 
 
 class History(NamedTuple):
@@ -75,19 +72,12 @@ def elbo_terms(q: Gaussian, problem: Problem) -> Floats:
     return refuse_nan(_evaluate(q, problem)[0], problem.model.prior, problem.model.likelihood)
 
 
-def _next_terms(i: Array, arguments: tuple[Gaussian, Problem]) -> tuple[Array, Array]:
-    (means, Ls), problem = arguments
-    return i + 1, lower_bound(jnp.asarray(means)[i], jnp.asarray(Ls)[i], problem)[1]
-
-
-_all_terms = repeat(_next_terms, size=_MOST_AT_ONCE)
+_terms_of_each = for_each(lambda q, problem: lower_bound(q[0], q[1], problem)[1])
 
 
 def terms_along(means: Floats, Ls: Floats, problem: Problem) -> Floats:
     """`elbo_terms` for a whole run of q's at once, with a row for each."""
-    stack = Gaussian(*(to_multiple(part, _MOST_AT_ONCE) for part in (means, Ls)))
-    work = problem.gradient_work * problem.model.likelihood.nodes
-    return _all_terms(np.int64(0), (stack, problem), len(means), work)[1]
+    return _terms_of_each((means, Ls), problem, problem.gradient_work * problem.model.likelihood.nodes)
 
 
 def elbo(q: Gaussian, problem: Problem) -> float:
