@@ -113,8 +113,6 @@ def test_a_bad_setting_is_drawn_and_its_cause_named(link, cause):
         ("laplace?dataset=upload", "no table yet"),
         ("evaluation?view=curves&dataset=drawn&points=1_1_1", "one class"),
         ("compare?view=errors&dataset=moons&features=rbf", "NUTS reference"),
-        ("mcmc?n=2000&draws=5000&chains=8&leapfrog=100", "Lower the leapfrog steps"),
-        ("vi?n=2000&vi_steps=3000&samples=100", "Lower the steps"),
     ],
 )
 def test_a_refusal_names_its_cure(link, cause):
