@@ -198,7 +198,7 @@ _FASTER = Choose(
 _LOSS = r"\text{log loss} = -\frac{1}{N} \sum_i \log p(\y_i \mid \x_i, \yy, \X)"
 _GRID = r"p(\yy \mid \X) \approx \sum_{i=1}^{k^D} p(\yy \mid \w_i, \X)\, p(\w_i)\, \Delta_i"
 SCOREBOARD = View(
-    "scoreboard", "Scoreboard", scoreboard, formula=(_LOSS,), code=(scores.log_loss_from_logits_each,)
+    "scoreboard", "Scoreboard", scoreboard, formula=(_LOSS,), code=(scores.log_loss_from_logits,)
 )
 COST = View(
     "cost",

@@ -173,7 +173,7 @@ VIEWS = (
         "Probit",
         two_curves,
         formula=(r"\sigma(t) \approx \Phi(\lambda t)", r"\lambda = \sqrt{\pi / 8}"),
-        code=(predictive.probit_predictive,),
+        code=(two_curves,),
         off=always(_NO_DATA, NO_WEIGHTS, NO_TRUTH),
     ),
     View(
@@ -193,7 +193,7 @@ VIEWS = (
         "Monte Carlo",
         monte_carlo,
         formula=_AVERAGE,
-        code=(predictive.monte_carlo_predictive,),
+        code=(monte_carlo_errors,),
         off=always(NO_WEIGHTS, NO_TRUTH),
     ),
 )

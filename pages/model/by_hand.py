@@ -156,7 +156,8 @@ CONTROLS: dict[str, Control] = {
 
 
 def _view(slug: str, title: str, draw: Callable[[Lab], Shown], *formula: str, **rest: Any) -> View:
-    code, off = (Likelihood.log_prob, Model.log_likelihood), always(NO_PRIOR, NO_WEIGHTS, NO_TRUTH)
+    code = rest.pop("code", (Likelihood.probability, Likelihood.logits))
+    off = always(NO_PRIOR, NO_WEIGHTS, NO_TRUTH)
     return View(slug, title, draw, tuple(CONTROLS), formula=formula, code=code, off=off, **rest)
 
 
@@ -173,5 +174,6 @@ LIKELIHOOD = _view(
     "Likelihood",
     likelihood,
     r"p(\y_n \mid \w, \x_n) = \link(\w^\top \x_n)^{\y_n} \big(1 - \link(\w^\top \x_n)\big)^{1 - \y_n}",
+    code=(Likelihood.log_prob, Model.log_likelihood),
     questions=(DOUBLED,),
 )

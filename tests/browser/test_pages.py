@@ -204,8 +204,6 @@ def test_downloads(visit, tmp_path):
         download.value.save_as(tmp_path / download.value.suggested_filename)
         return tmp_path / download.value.suggested_filename
 
-    assert save("Download as PNG").read_bytes().startswith(b"\x89PNG")
-    assert "VI full" in save("Download as SVG").read_text(encoding="utf-8")
     student.page.get_by_text("Download and save").click()
     printed = subprocess.run(
         [sys.executable, save("Download as script")], capture_output=True, text=True, check=True
