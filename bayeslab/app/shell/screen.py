@@ -154,7 +154,7 @@ def _on_a_projector(page: Page, view: View, stop: tour.Stop | None) -> bool:
             polling.panel(page, stop, False)
         if view.upload:
             upload.panel()
-        _pictures(page, view, stop and stop.question)
+        _pictures(page, view, stop.question if stop else None)
     return False
 
 

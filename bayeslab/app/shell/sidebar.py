@@ -58,7 +58,9 @@ def _weights(page: Page, controls: _Controls) -> None:
                 changed = partial(_pair_changed, key, other, pair)
                 bound = widgets.bind(key, pair[key], changed, tuple(names.values()))
                 at = pair[key] - first
-                st.selectbox(f"Weight {key}", list(names), at, names.get, disabled=key in off, **bound)
+                st.selectbox(
+                    f"Weight {key}", list(names), at, names.__getitem__, disabled=key in off, **bound
+                )
     if lab.size > MOST_WEIGHTS:
         controls.add("reference")
 

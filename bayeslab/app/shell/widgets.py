@@ -121,8 +121,8 @@ def widget(key: str, menu: bool = False, **style: Any) -> None:
     value = getattr(_page().view(s.view).pinned(s) if off else s, key)  # What the view really uses.
     if any(getattr(s, other) != needed for other, needed in kind.implies.items()):
         label += " (not in use)"  # `shell.css` greys it. Moving it puts it to use.
-    common = bind(key, value, partial(_set, key), off or None) | {"on_change": _moved}
-    common |= {"help": kind.help, "disabled": off, **style}
+    common = bind(key, value, partial(_set, key), off or None)
+    common |= {"on_change": _moved, "help": kind.help, "disabled": off, **style}
     if isinstance(kind, Slider):
         st.slider(label, kind.low, kind.high, type(kind.low)(value), kind.step, "%g", **common)
     elif isinstance(kind, Ladder):
