@@ -216,3 +216,20 @@ def test_a_lecture(site, visit, phones):
     press("Delete the room")
     press("Delete it")
     sees(ann, ".poll-problem", "No lecture has this code")
+
+
+def test_a_table_reaches_phones_only_if_the_presenter_agrees(visit, phones):
+    presenter = visit("data?view=upload&projector=true", viewport={"width": 1366, "height": 768})
+    hall = presenter.page
+    rows = "".join(f"{i % 17},{i % 5},{'yes' if i % 17 + i % 3 > 9 else 'no'}\n" for i in range(73))
+    file = {"name": "marks.csv", "mimeType": "text/csv", "buffer": f"<b>hours,sleep,passed\n{rows}".encode()}
+    with presenter.repaint():
+        hall.locator(".st-key-upload input[type=file]").first.set_input_files(file)
+    hall.get_by_role("button", name="Ask the class").click()
+    hall.get_by_role("button", name="The finale").click()
+    sees(hall, ".poll-words", "the server's disk")
+    phones[0].goto(hall.get_attribute(".poll-link", "href"))
+    sees(phones[0], "h1", "You are in")
+    hall.get_by_role("button", name="Ask anyway").click()
+    sees(phones[0], "h1", "“yes”")
+    sees(phones[0], ".lab-frame", "<b>hours")

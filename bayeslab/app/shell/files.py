@@ -1,6 +1,7 @@
 """Taking in a file: a table or a scene. It stays in memory, and in its owner's session."""
 
 from collections.abc import Callable
+from typing import Any
 
 import streamlit as st
 
@@ -47,7 +48,8 @@ def uploader(place: str, label: str, receive: Receiver) -> None:
     key = f"{place}-file-{count}"
 
     def dropped() -> None:
-        if (file := st.session_state.get(key)) is None:
+        file: Any = st.session_state.get(key)
+        if not hasattr(file, "getvalue"):  # None, or a file that has been handed over and freed.
             return
         offer(place, receive, file.name, file.getvalue())
         st.session_state[f"files in {place}"] = count + 1
