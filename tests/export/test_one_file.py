@@ -131,6 +131,15 @@ def test_a_value_that_the_stops_words_name_is_offered():
     assert config["described"]["n"]["values"] == ["2", "30", "1500"]
 
 
+def test_a_marker_that_sets_sliders_joins_the_grid_where_the_stops_words_say_to_drag():
+    board = {
+        "panels": [{"data": [], "layout": {"meta": {"touch": {"handles": [{"place": ["noise", None]}]}}}}]
+    }
+    for see, keys in (("Drag it.", ["n", "noise"]), ("Look.", ["n"])):
+        subject = toy(None)._replace(stop=replace(tour.find("skew"), see=see, move=("n",)))
+        assert [axis.key for axis in grid.axes_of(subject, board)] == keys
+
+
 def test_a_marker_joins_the_grid_and_stays_in_its_usual_place_until_it_is_moved():
     config = filled(toy(None), TINY._replace(boards=27))
     assert config["keys"] == ["prior_sd", "query_x", "query_y"]

@@ -66,7 +66,7 @@ def of_handles(board: Mapping[str, Any], s: Settings) -> dict[str, Axis]:
         for index, handle in enumerate(touch.get("handles", [])):
             marker = next((t for t in panel["data"] if t.get("meta", {}).get("handle") == index), None)
             for i, (key, name) in enumerate(zip(handle["place"], "xy", strict=True)):
-                axis = panel["layout"][f"{name}axis"]
+                axis = panel["layout"].get(f"{name}axis", {})
                 if marker is None or not key or embed.kind(key) != "place" or "range" not in axis:
                     continue
                 control, origin = CONTROLS[key], handle.get("origin", (0, 0))[i]
@@ -79,11 +79,19 @@ def of_handles(board: Mapping[str, Any], s: Settings) -> dict[str, Axis]:
     return axes
 
 
+def _touches(board: Mapping[str, Any]) -> list[dict[str, Any]]:
+    return [panel.get("layout", {}).get("meta", {}).get("touch", {}) for panel in board["panels"]]
+
+
+def _dragged(board: Mapping[str, Any]) -> list[str]:
+    """The settings that the board's markers set."""
+    handles = (handle for touch in _touches(board) for handle in touch.get("handles", []))
+    return [key for handle in handles for key in handle["place"] if key]
+
+
 def pins(board: Mapping[str, Any], keys: Sequence[str]) -> bool:
     """Whether something that can be dragged in the app cannot be with only these settings."""
-    touches = [panel.get("layout", {}).get("meta", {}).get("touch", {}) for panel in board["panels"]]
-    places = {key for touch in touches for handle in touch.get("handles", []) for key in handle["place"]}
-    return any("points" in touch for touch in touches) or not places <= {None, *keys}
+    return any("points" in touch for touch in _touches(board)) or not {*_dragged(board)} <= {*keys}
 
 
 def changes_the_study(subject: Subject, axis: Axis) -> bool:
@@ -109,7 +117,10 @@ def axes_of(subject: Subject, board: Mapping[str, Any], gently: bool = False) ->
     axes = [axis for axis in axes if switchable or axis.key not in turned_off(subject, s, keys)]
     axes = [axis for axis in axes if not changes_the_study(subject, axis)]
     # A marker costs two axes. It is worth a coarser grid where the stop's own words ask for a drag.
-    if len(axes) + len(handles) <= (4 if subject.stop and "drag" in subject.stop.see.lower() else 3):
+    if invited := bool(subject.stop and "drag" in subject.stop.see.lower()):
+        sliders = (key for key in _dragged(board) if key in embed.offered(page) and key not in keys)
+        handles |= {key: _of_control(key, subject, gently) for key in sliders}
+    if len(axes) + len(handles) <= (4 if invited else 3):
         axes += [axis for axis in handles.values() if not changes_the_study(subject, axis)]
     return axes
 
