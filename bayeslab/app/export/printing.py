@@ -126,7 +126,7 @@ def _columns(table: Mapping[str, Any], width: float) -> tuple[np.ndarray, list[l
     )
     widths = width * needs / needs.sum()
     return np.cumsum(widths), [
-        _wrapped(head, room - 8) for head, room in zip(table["head"], widths, strict=True)
+        _wrapped(head, 0.8 * room) for head, room in zip(table["head"], widths, strict=True)
     ]
 
 
