@@ -82,7 +82,6 @@ class Page:
     slug: str
     title: str
     views: tuple[View, ...]
-    script: Callable[[Lab], str] | None = None
     _: KW_ONLY
     controls: Mapping[str, Control] = field(
         default_factory=dict

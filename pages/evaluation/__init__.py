@@ -11,7 +11,7 @@ from bayeslab.evaluation.classification import classification_report, cost_curve
 from ..asking import bare_points, trend_question
 from ..notation import NO_WEIGHTS, always
 from . import log_likelihood
-from .decisions import Scored, all_scores, costs, curves, fraud, not_on_fraud, on_fraud
+from .decisions import Scored, all_scores, costs, curves, fraud, not_on_fraud, of_both_classes, on_fraud
 
 CONTROLS: dict[str, Control] = {
     "threshold": Slider("Threshold", 0.0, 1.0, 0.01, default=0.5),
@@ -40,7 +40,7 @@ _AREA = trend_question(
     "Halve every logit, so that all forecasts move towards 0.5. What happens to the area under the ROC "
     "curve?",
     lambda lab: [
-        classification.roc_curve(lab.data.test.y, expit(lab.test_logits(lab.settings.method) / T)).auc
+        classification.roc_curve(of_both_classes(lab), expit(lab.test_logits(lab.settings.method) / T)).auc
         for T in (1, 2)
     ],
     "The curve depends only on the order of the forecasts.",

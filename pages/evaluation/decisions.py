@@ -13,6 +13,7 @@ from bayeslab.app.lab import Lab
 from bayeslab.app.page import Shown, count, show
 from bayeslab.app.settings import DATA_KEYS, Settings
 from bayeslab.app.takeaway.script import program, say, tuned_call
+from bayeslab.arrays import Floats
 from bayeslab.errors import InputError
 from bayeslab.evaluation import classification, scores
 from bayeslab.evaluation.classification import (
@@ -184,10 +185,15 @@ def all_scores(lab: Lab) -> Shown:
     return _shown(scored, panels, caption, {}, [], grid="ab/ac", rows=(1, 0))
 
 
-def curves(lab: Lab) -> Shown:
-    y, threshold, roc, recall, areas = lab.data.test.y, lab.settings.threshold, [], [], {}
+def of_both_classes(lab: Lab) -> Floats:
+    y = lab.data.test.y
     if y.min() == 1 or y.max() == 0:
         raise InputError("The test points are all of one class. These curves need some of each.")
+    return y
+
+
+def curves(lab: Lab) -> Shown:
+    y, threshold, roc, recall, areas = of_both_classes(lab), lab.settings.threshold, [], [], {}
     first, *others = scored = _scored(lab, threshold, lab.settings.all_methods)
     for each in reversed(scored):
         false, true, _, area = classification.roc_curve(y, each.p)
