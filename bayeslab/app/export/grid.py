@@ -70,7 +70,7 @@ def of_handles(board: Mapping[str, Any], s: Settings) -> dict[str, Axis]:
                 if marker is None or not key or embed.kind(key) != "place" or "range" not in axis:
                     continue
                 control, origin = CONTROLS[key], handle.get("origin", (0, 0))[i]
-                places = np.linspace(*axis["range"], 4 * _PLACES + 1)[2:-2:4]
+                places = np.linspace(axis["range"][0], axis["range"][1], 4 * _PLACES + 1)[2:-2:4]
                 places = (10**places if axis.get("type") == "log" else places) - origin
                 places = np.clip(places, *(handle.get("limits") or [(-np.inf, np.inf)] * 2)[i])
                 own = unpack(marker[name])[0] - origin if getattr(s, key) is None else getattr(s, key)

@@ -40,5 +40,5 @@ class Pack:
 
     def finish(self) -> dict[str, str]:
         index = zlib.compress(msgspec.json.encode({"arrays": self._arrays, "boards": self._boards}))
-        parts = {"index": index, "bytes": self._zipped + self._zipper.copy().flush()}
+        parts = {"index": index, "bytes": bytes(self._zipped) + self._zipper.copy().flush()}
         return {name: b64encode(part).decode() for name, part in parts.items()}
