@@ -50,7 +50,9 @@ class Model:
 
 # Compiled code is handed Φ, so it has no use for the feature map.
 jax.tree_util.register_pytree_node(
-    Model, lambda model: ((model.prior, model.likelihood), None), lambda none, parts: Model(none, *parts)
+    Model,
+    lambda model: ((model.prior, model.likelihood), None),
+    lambda none, parts: Model(none, *parts),  # type: ignore[arg-type]
 )
 
 

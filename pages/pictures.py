@@ -199,7 +199,7 @@ class Pictures:
                 traces.append(line([mean, mean], [0, top], colour, words[-1]))
                 continue
             steps = stepped(_EDGES, masses[name])
-            style = {"width": 2, "dash": palette.DASHES.get(name, "solid")}
+            style: dict[str, Any] = {"width": 2, "dash": palette.DASHES.get(name, "solid")}
             traces.append(area(*steps, colour, words[-1], 0.3 / len(posteriors), **style))
             traces.append(line([mean, mean], [0, top], colour, width=1.2, dash="dot"))
         x, y = axis("P(y★ = 1 | x★, w)", (-0.01, 1.01)), axis("mass", (0, top), tickformat=".0%", nticks=4)

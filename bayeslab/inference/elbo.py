@@ -95,7 +95,7 @@ def _natural_direction(
     change = -lower - np.tril(lower, -1).T
     move = np.linalg.solve(as_bowl(np.eye(len(L)) + change), slope)
     change = np.diag(np.diag(change)) if diagonal else change
-    return move, change, slope @ move / 2 + np.sum(change**2) / 4
+    return move.astype(float), change, float(slope @ move / 2 + np.sum(change**2) / 4)
 
 
 def maximise_elbo(

@@ -161,7 +161,7 @@ def exact(problem: Problem, seed: int, resolution: str = "fine") -> Found:
     W = np.concatenate([grid.posterior.W for grid in grids])
     mass = np.concatenate([share * grid.posterior.mass for share, grid in zip(shares, grids, strict=True)])
     heavy = mass > TOLERANCE[resolution] / (10 if light else 100) / len(mass)
-    warnings = grid_warnings(shares @ [grid.error for grid in grids], resolution)
+    warnings = grid_warnings(float(shares @ [grid.error for grid in grids]), resolution)
     return Found(Particles(W[heavy], mass[heavy] / mass[heavy].sum()), warnings, log_evidence)
 
 

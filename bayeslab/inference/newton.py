@@ -130,7 +130,7 @@ def newton(
             if always_a_bowl and not is_bowl(H):  # Its curvature is lost in rounding.
                 break
             direction = newton_direction(w, gradient, H, problem)
-            fall = gradient @ direction / 2  # What the step gains, if U is quadratic.
+            fall = float(gradient @ direction / 2)  # What the step gains, if U is quadratic.
             # On separable data U is nearly flat long before the mode, so the scores must hold still too.
             settled = fall < 1e-10 and np.abs(model.likelihood.scores(direction, Phi)).max(initial=0) < 1e-4
             if (settled and fall < 1e-18) or not np.isfinite(fall) or step == steps:

@@ -163,7 +163,7 @@ def confusion(plain: Lab) -> Shown:
         f"{lab.size} weights no grid can give the truth, so NUTS is the reference. “Off NUTS” is the share "
         "of probability that a method puts on other classes than NUTS does."
     )
-    numbers = {f"{name} {what}": value for name in names for what, value in found[name].items()}
+    numbers: dict = {f"{name} {what}": value for name in names for what, value in found[name].items()}
     numbers |= {"counts": counts, **{f"{name} off NUTS": gap for name, gap in gaps.items()}}
     lines = [line for name in names for line in _score_lines(lab, name)]
     return lab.shown(

@@ -103,7 +103,7 @@ def product(lab: Lab) -> Shown:
     W[:, list(lab.pair)] = np.stack(np.meshgrid(x, y), axis=-1).reshape(-1, 2)
     log_prior, log_joint = lab.model.prior.log_prob_at(W), lab.problem.log_joint_at(W)
     spots = [space.mode(mode), *([space.mean(lab.truth.mean)] if lab.truth else [])]
-    panels = []
+    panels: list[dict] = []
     for title, logs in {
         "Prior": log_prior,
         "× Likelihood": log_joint - log_prior,
@@ -203,7 +203,9 @@ def _counted_twice(lab: Lab) -> list[float]:
 def _in_reverse(lab: Lab) -> Answer:
     (X, y), forward = lab.data.train, lab.tuned("map").mean
     shift = np.linalg.norm(run(lab.model.given(X[::-1], y[::-1]), "map").mean - forward)
-    why = f"Its mode moves by {show(shift, 3)}. The posterior is a product, and a product has no order."
+    why = (
+        f"Its mode moves by {show(float(shift), 3)}. The posterior is a product, and a product has no order."
+    )
     return Answer(0, why)
 
 

@@ -127,14 +127,14 @@ def classifiers(lab: Lab) -> Shown:
     numbers = {f"{label} accuracy": right for label, right, _ in rows}
     caption = (
         f"Accuracy runs from **{min(numbers.values()):.1%}** to **{max(numbers.values()):.1%}**. Only "
-        "ours and "
-        "naive Bayes say how sure they are, so only they have a log loss. The other three give a label "
-        "and no more."
+        "ours and naive Bayes say how sure they are, so only they have a log loss. The other three give a "
+        "label and no more."
     )
     return Shown(
         [*small_multiples(panels, labels), table("On the test points", ["", "Accuracy", "Log loss"], cells)],
         caption + " **Click to add a point, or drag one.**" * (not lab.data.from_table),
-        *(("abc/def", (0.7, 0.7)) if chosen == "all" else ("aaabbbcc", (1,))),
+        "abc/def" if chosen == "all" else "aaabbbcc",
+        (0.7, 0.7) if chosen == "all" else (1,),
         numbers | {f"{label} log loss": loss for label, _, loss in rows if loss is not None},
         [*lab.tuned("laplace").warnings, *lab.held_out_warnings],
         results=draw.results("laplace"),
@@ -145,7 +145,7 @@ def classifiers(lab: Lab) -> Shown:
 
 CONTROLS: dict[str, Control] = {
     "classifier": Choice(
-        "Beside ours", {"all": "All"} | {name: rival.label for name, rival in RIVALS.items()}, default="all"
+        "Beside ours", {"all": "All"} | {name: rival.label for name, rival in RIVALS.items()}, default="svm"
     )
 }
 VIEW = View(

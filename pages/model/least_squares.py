@@ -26,7 +26,7 @@ _NOTABLE = 10  # Degrees.
 
 def least_squares(Phi: Floats, y: Floats) -> Floats:
     """The w that minimises Σₙ (yₙ − wᵀφₙ)², with the labels 0 and 1 taken as numbers."""
-    return np.linalg.lstsq(Phi, y)[0]
+    return np.linalg.lstsq(Phi, y)[0].astype(float)
 
 
 def turn(v: Floats, w: Floats) -> float:
@@ -84,7 +84,7 @@ def _profile(lab: Lab, trial: Trial) -> Figure:
         line(t, lab.likelihood.probability(ray @ trial.fits[1].mean), _OURS, width=3),
         dots([1], [trial.label], palette.CLASSES[trial.label], symbol=SYMBOLS[trial.label], size=18),
     ]
-    x = axis("from the centre of the points (0) to the far one (1)", t[[0, -1]], showgrid=False)
+    x = axis("from the centre of the points (0) to the far one (1)", (t[0], t[-1]), showgrid=False)
     alt = "The least-squares line runs out of the range from 0 to 1. The S-shaped curve stays inside it."
     return figure(
         "Output on the way to the far point", traces, x, axis("output, and label", (-1.2, 2.8)), alt
@@ -93,7 +93,7 @@ def _profile(lab: Lab, trial: Trial) -> Figure:
 
 def linear(lab: Lab) -> Shown:
     space, far, trial, ours = _space(lab), _far(lab), _trial(lab), lab.likelihood.label
-    traces = []
+    traces: list[dict] = []
     for name, colour, (before, after) in (
         ("Least squares", _SQUARES, [w - [0.5, 0, 0] for w in trial.lines]),
         (ours, _OURS, [fit.mean for fit in trial.fits]),

@@ -62,7 +62,11 @@ LESSONS = {
         (many := at(cost_weights=10))["exact log work"]
         > 6 + max(many[f"{name} log work"] for name in ("map", "laplace", "vi-full", "mcmc"))
     ),
-    "two-modes": lambda n, at: n["modes"] == 2 and at(n=100)["modes"] == 1,
+    "two-modes": lambda n, at: (
+        n["modes"] == 2
+        and np.linalg.norm(n["laplace mean"] - n["vi-diag mean"]) > 4
+        and at(n=100)["modes"] == 1
+    ),
     "evidence": lambda n, at: (
         n["best"][0] == "cubic"
         and at("data", view="splits", features="cubic")["test accuracy"]

@@ -46,10 +46,10 @@ def test_a_far_point_turns_least_squares_and_leaves_the_logistic_fit():
 
 
 def test_only_probabilistic_classifiers_have_a_log_loss_and_all_can_be_edited():
-    shown = shown_at("model?view=classifiers&dataset=moons")
+    shown = shown_at("model?view=classifiers&classifier=all&dataset=moons")
     assert [row[2] != "–" for row in shown.panels[-1]["table"]["rows"]] == [True, True, False, False, False]
     assert shown.numbers["SVM accuracy"] > shown.numbers["Ours (Laplace) accuracy"] + 0.05
-    empty = shown_at("model?view=classifiers&dataset=drawn").panels
+    empty = shown_at("model?view=classifiers&classifier=all&dataset=drawn").panels
     assert all("points" in panel["layout"]["meta"]["touch"] for panel in [*shown.panels[:5], *empty])
 
 

@@ -71,7 +71,9 @@ def _grid(problem: Problem, posterior: Posterior, kept: tuple[int, ...]) -> _Gri
     """With the kept weights first, a triangular L lets the others vary while they stay put."""
     order = [*kept, *(i for i in range(problem.size) if i not in kept)]
     count, (fine, coarse) = len(kept), _SIDES[problem.size, len(kept)]
-    frame = Gaussian(posterior.mean[order], np.linalg.cholesky(posterior.cov[np.ix_(order, order)]))
+    frame = Gaussian(
+        posterior.mean[order], np.linalg.cholesky(posterior.cov[np.ix_(order, order)]).astype(float)
+    )
     if problem.model.log_concave or isinstance(posterior, Gaussian):
         axes = [
             _even_ticks(fine, _REACH) if i < count else _even_ticks(coarse, 4.0) for i in range(len(order))

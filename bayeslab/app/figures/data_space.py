@@ -37,9 +37,10 @@ _LONGEST_NAME = 30  # Longer names of columns run into the next panel.
 def tracer(x: Floats, y: Floats, z: Floats) -> SerialContourGenerator:
     """Finds contours of a finite z. `contour_generator` spends most of its time on checks."""
     kinds: dict[str, Any] = {"line_type": LineType.Separate, "fill_type": FillType.OuterOffset}
+    no_mask: Any = None
     return SerialContourGenerator(
-        x, y, z, None, corner_mask=False, quad_as_tri=False, z_interp=ZInterp.Linear, **kinds
-    )  # type: ignore[arg-type]
+        x, y, z, no_mask, corner_mask=False, quad_as_tri=False, z_interp=ZInterp.Linear, **kinds
+    )
 
 
 def contour_lines(x: Floats, y: Floats, z: Floats, levels: Iterable[float]) -> Floats:
