@@ -8,7 +8,7 @@ from bayeslab.app.boards.cache import MB, Cache
 from bayeslab.app.boards.turns import Busy, TooCostly
 from bayeslab.app.figures import palette
 from bayeslab.app.figures.spec import Figure, axis, dots, figure, line
-from bayeslab.app.lab import Lab
+from bayeslab.app.lab import Lab, WayBack
 from bayeslab.app.page import Result, Shown, View, show, trend
 from bayeslab.app.questions import Answer, Choose
 from bayeslab.app.settings import FEATURES, METHODS
@@ -45,13 +45,15 @@ def _score(lab: Lab) -> Score:
 
 def _sweep(lab: Lab) -> tuple[dict[str, Floats], list[str]]:
     """For each feature map, a row of `Score` for each σ; and why any map is missing."""
+    if not lab.model.log_concave:
+        back = {"prior": "normal"} if not lab.model.prior.log_concave else {}
+        back |= {"likelihood": "logistic"} if not lab.likelihood.log_concave else {}
+        why = "Curved features rely on Laplace's evidence, which needs one mode. This model can have many."
+        raise WayBack(why, "Go back to a model with one mode", **back)
 
     def compute() -> tuple[dict[str, Floats], list[str]]:
-        scratch, rows, missing = (
-            Lab(lab.settings, Cache(8 * MB)),
-            {},
-            [],
-        )  # Only the scores are worth keeping.
+        scratch = Lab(lab.settings, Cache(8 * MB))  # Only the scores are worth keeping.
+        rows, missing = {}, []
         for kind in FEATURES:
             try:
                 rows[kind] = np.array([_score(scratch.but(features=kind, prior_sd=sd)) for sd in SDS])

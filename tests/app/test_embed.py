@@ -2,6 +2,7 @@
 
 import json
 import re
+from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlsplit
 
 import anyio
@@ -16,7 +17,9 @@ from bayeslab.app.settings import CONTROLS, Settings
 def get(link):
     parts = urlsplit(link)
     scope = {"type": "http", "query_string": parts.query.encode(), "headers": []}
-    reply = anyio.run(embed.routes("")[0].endpoint, Request(scope | {"path_params": {"page": parts.path}}))
+    request = Request(scope | {"path_params": {"page": parts.path}})
+    with ThreadPoolExecutor(1) as thread:  # Playwright may have a loop running in this one.
+        reply = thread.submit(anyio.run, embed.routes("")[0].endpoint, request).result()
     return reply.status_code, reply.body.decode()
 
 

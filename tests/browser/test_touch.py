@@ -45,7 +45,7 @@ def test_quick_clicks_are_all_kept(visit):
     student = visit("?dataset=drawn")
     for x, y in [student.pixel(0, x, 1) for x in range(-5, 6)]:
         student.page.mouse.click(x, y)
-    expect(student.page.locator(".lab-caption")).to_contain_text("these 11 points")
+    expect(student.page.locator(".lab-caption")).to_contain_text("of 11 points")
     assert [round(x) for x, _, _ in points(student.settle())] == list(range(-5, 6))
 
 
