@@ -14,6 +14,7 @@ from bayeslab.app.page import Shown
 from bayeslab.app.settings import DATA_KEYS, Settings
 from bayeslab.app.takeaway import tables
 from bayeslab.app.takeaway.script import arguments, data_lines, header
+from bayeslab.data import penguins
 from bayeslab.errors import InputError
 from bayeslab.evaluation import scores
 from bayeslab.evaluation.calibration import ece, softmax
@@ -112,7 +113,7 @@ class SoftmaxLab(Lab):
         actions = {"Drop my edits": {"class_points": None}} if edited else {}
         return Shown(
             panels,
-            caption,
+            " ".join([caption, *data.notes, *[penguins.CREDIT] * (s.dataset == "penguins")]),
             warnings=[*warnings, *rest.pop("warnings", ())],
             actions=actions | rest.pop("actions", {}),
             tables=files,

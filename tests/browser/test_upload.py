@@ -170,7 +170,7 @@ def test_the_switches_settle_what_the_reader_cannot_know(visit):
 
 
 def test_names_stay_text(visit):
-    across, up = "$x^2$ **b** <i>i</i> &amp; :smile: -> `c` %{x}", '=cmd|\' /C calc\'!A0 """'
+    across, up = "%{x} $x^2$ <i>i</i> &amp; **b** :smile: -> `c`", '=cmd|\' /C calc\'!A0 """'
     zero, one = (
         "![p](/p.png) :red[r] ] <img src=p> :material/home:",
         "www.a.test http://a.test a@a.test -- <br>",
@@ -190,7 +190,7 @@ def test_names_stay_text(visit):
     assert f"*a* :smile:.csv: 20 rows. Class 1 is “{one}”, and class 0 is “{zero}”." in text_of(
         ".st-key-understood"
     )
-    assert (text_of(".lab-plot .xtitle"), text_of(".lab-plot .ytitle")) == (across, up)
+    assert (text_of(".lab-plot .xtitle"), text_of(".lab-plot .ytitle")) == (f"{across[:29]}…", up)
     assert zero in text_of(".lab-legend")
     assert zero in text_of(".st-key-board .lab-table")
     expect(tab.page.get_by_role("combobox", name="Feature across")).to_have_value(across)
