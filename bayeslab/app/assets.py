@@ -11,13 +11,13 @@ from typing import Any
 from starlette.middleware import Middleware
 from starlette.middleware.gzip import GZipMiddleware
 from starlette.requests import Request
-from starlette.responses import FileResponse, Response
+from starlette.responses import Response
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 from streamlit import config
 
 from bayeslab.app import bundle, lecture
-from bayeslab.app.bundle import PLOTLY, STATIC
+from bayeslab.app.bundle import STATIC
 
 FOLDER = "lab-assets"
 FOR_GOOD = "public, max-age=31536000, immutable"
@@ -67,13 +67,13 @@ async def _made(request: Request) -> Response:
 
 @cache
 def _zipped_plotly() -> bytes:
-    return gzip.compress((PLOTLY / "plotly.min.js").read_bytes(), 6)
+    return gzip.compress(bundle.plotly_script().encode(), 6)
 
 
 def _plotly(request: Request) -> Response:
     """Compressed once: the middleware would spend a fifth of a second on it for every newcomer."""
     if "gzip" not in request.headers.get("accept-encoding", ""):
-        return _kept(request, FileResponse(PLOTLY / "plotly.min.js"))
+        return _kept(request, Response(bundle.plotly_script(), media_type="text/javascript"))
     headers = {"Content-Encoding": "gzip", "Vary": "Accept-Encoding"}
     return _kept(request, Response(_zipped_plotly(), 200, headers, "text/javascript"))
 

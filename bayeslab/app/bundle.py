@@ -11,7 +11,7 @@ from pathlib import Path
 from bayeslab.app.figures import palette
 
 STATIC = Path(__file__).with_name("static")
-PLOTLY = Path(find_spec("plotly").origin).with_name("package_data")  # type: ignore[arg-type, union-attr]
+_PLOTLY = Path(find_spec("plotly").origin).with_name("package_data")  # type: ignore[arg-type, union-attr]
 _STREAMLIT = Path(find_spec("streamlit").origin).with_name("static") / "static"  # type: ignore[arg-type, union-attr]
 _IMPORT = re.compile(r'^import (?:(\{.*\}) from )?"(\.[\w./-]+\.js)";$', re.M)
 _EXPORT = re.compile(r"^export (?=(?:const|class|function|async function) (\w+))", re.M)
@@ -19,6 +19,8 @@ _KATEX_NOTICE = (
     "/*! KaTeX and its fonts. Copyright (c) 2013-2020 Khan Academy and other contributors. "
     "MIT License: https://github.com/KaTeX/KaTeX/blob/main/LICENSE */\n"
 )
+_WRAPPERS = re.compile(r'(: this, )\(\) => \{(\s*"use strict";var Plotly=)\(\(\)=>\{(.*)\}(\)\);\s*)$', re.S)
+_MODULES = re.compile(r"(\.register\(\[(?:[\w$]+\(\),){18})(?:[\w$]+\(\),?){20,}\]\)")
 _UNUSED_FONTS = re.compile("Fraktur|Script|SansSerif|Typewriter")
 
 
@@ -49,7 +51,14 @@ def script(entry: str) -> str:
 
 
 def plotly_script() -> str:
-    return (PLOTLY / "plotly.min.js").read_text("utf-8")
+    """Plotly, with two changes that halve its time to start. It still works if an upgrade defeats them.
+
+    A browser compiles a function in brackets while it downloads, but an arrow function only when it is run.
+    And its modules after the eighteenth draw maps, 3-D scenes and other charts that no view has.
+    """
+    text = (_PLOTLY / "plotly.min.js").read_text("utf-8")
+    text = _WRAPPERS.sub(r"\1(function () {\2(function(){\3})\4", text, count=1)
+    return _MODULES.sub(r"\1])", text, count=1)
 
 
 @cache

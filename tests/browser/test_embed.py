@@ -107,6 +107,13 @@ def draw(page, figure, **more):
     page.evaluate("json => board.show(json)", {"panels": [figure], **more})
 
 
+def test_plotly_compiles_as_it_downloads_and_starts_only_its_flat_charts(alone):
+    assert "var Plotly=(function(){" in bundle.plotly_script()
+    kinds = set(alone.evaluate("Object.keys(Plotly.PlotSchema.get().traces)"))
+    assert kinds >= {"scatter", "bar", "heatmap", "image"}
+    assert not kinds & {"scatter3d", "scattermap"}
+
+
 def _kinds():
     x, ring = np.linspace(0.5, 9.5, 12), np.array([[2, 2], [8, 3], [7, 8], [3, 6.0]])
     symbols = "circle", "triangle-up", "star", "diamond", "x", "cross", "square-open", "x-thin-open"
