@@ -39,6 +39,7 @@ def configure(listener: socket.socket, base: str) -> None:
 
 def serve(listener: socket.socket, base: str) -> None:
     """Serve until SIGINT or SIGTERM. Call `configure` first."""
+    import jax
     import streamlit as st
     import uvicorn
     from streamlit import config
@@ -46,6 +47,8 @@ def serve(listener: socket.socket, base: str) -> None:
     from bayeslab.app import lecture, server
     from bayeslab.hosting import middleware
 
+    # A board makes many small calls, and waits for each. Handing them to another thread only costs time.
+    jax.config.update("jax_cpu_enable_async_dispatch", False)
     app = st.App(server.main, **server.parts(lecture.current()))
     proxied = isinstance(listener.getsockname(), str)
     ping = int(config.get_option("server.websocketPingInterval") or _PING_SECONDS)
