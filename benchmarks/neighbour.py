@@ -21,7 +21,7 @@ COSTLIEST = (
 async def hog(bench: Bench, port: int, link: str, rounds: list[str]) -> None:
     """A new seed each time, so that no refusal is remembered. The benchmark's end cancels this."""
     while True:
-        with suppress(NoPictureError):
+        with suppress(NoPictureError, TimeoutError):  # Refused, or tired of waiting: they ask again.
             async with visit(port, f"{link}&seed={bench.seed()}"):
                 pass
         rounds.append(link)
@@ -45,6 +45,6 @@ def measure(bench: Bench) -> Iterator[Row]:
     ratio, words = compared(busy, usual, "the usual")
     yield Row(
         "Beside five visitors on the costliest links, one process, 95th-percentile wait",
-        f"{words}; {rounds} of their links were answered meanwhile",
+        f"{words}; {rounds} of their links were answered or given up meanwhile",
         judge(ratio, "≤", 3, failures=len(busy.failures + usual.failures)),
     )
