@@ -55,6 +55,10 @@ class Prior:
         """λ for each weight, where log p(w) has a corner at the mean like that of −λ|w − m|. Otherwise 0."""
         return np.zeros(len(self.mean))
 
+    @cached_property
+    def smooth(self) -> bool:
+        return not self.corner.any()
+
     # For NumPy arrays
 
     @property

@@ -35,7 +35,7 @@ def laplace_at(path: Path, problem: Problem) -> Laplace:
     """q(w) = N(w_MAP, H⁻¹), and log p(y | X) ≈ −U(w_MAP) + (D/2) log 2π − ½ log det H."""
     mode, model = path.weights[-1], problem.model
     H, flat = expand(mode, problem)[2], on_corner(mode, problem)
-    if not model.log_concave or model.prior.corner.any():
+    if not (model.log_concave and model.prior.smooth):
         flat |= not is_bowl(H + np.diag(flat / model.prior.sd**2))
         H = as_bowl(H + np.diag(flat / model.prior.sd**2))
     L = covariance_factor(H)

@@ -16,6 +16,7 @@ from bayeslab.custom import OwnPrior
 from bayeslab.errors import InputError
 from bayeslab.model import Problem
 from bayeslab.posterior import noise
+from bayeslab.priors import Prior
 
 COLLINEAR = (
     "The columns of X are too nearly proportional to tell apart in float64. Centre and rescale them, or use "
@@ -61,12 +62,13 @@ def on_corner(w: Floats, problem: Problem) -> np.ndarray:
 
 def expand(w: Floats, problem: Problem) -> tuple[float, Floats, Floats]:
     """`derivatives`, in NumPy. On a corner of the prior, the slope is that of the side that leads down."""
-    corner, rate = on_corner(w, problem), problem.model.prior.corner
-    beside = w + corner * np.maximum(np.abs(w) * 1e-15, 1e-150)
-    loss, slope, H = _derivatives(beside, problem)
-    spend(problem.gradient_work * (1 + problem.size / 8))
-    if corner.any():  # Just to its right the slope is g + λ, and just to its left g − λ.
+    if problem.model.prior.smooth:
+        loss, slope, H = _derivatives(w, problem)
+    else:  # Just to a corner's right the slope is g + λ, and just to its left g − λ.
+        corner, rate = on_corner(w, problem), problem.model.prior.corner
+        loss, slope, H = _derivatives(w + corner * np.maximum(np.abs(w) * 1e-15, 1e-150), problem)
         slope = np.where(corner, np.minimum(slope, 0) + np.maximum(slope - 2 * rate, 0), slope)
+    spend(problem.gradient_work * (1 + problem.size / 8))
     return float(loss), slope, H
 
 
@@ -85,29 +87,43 @@ def as_bowl(H: Floats) -> Floats:
     return axes * np.maximum(np.abs(curvatures), 1e-8) @ axes.T
 
 
+def _solve(H: Floats, gradient: Floats) -> Floats:
+    return dpotrs(dpotrf(as_bowl(H))[0], gradient)[0]
+
+
 def newton_direction(w: Floats, gradient: Floats, H: Floats, problem: Problem) -> Floats:
     """H⁻¹∇U. A weight on a corner stays there, unless both its slope and this step lead off the same side."""
+    if problem.model.prior.smooth:
+        return _solve(H, gradient)
     corner, direction = on_corner(w, problem), np.zeros(len(w))
     free = ~corner | (gradient != 0)
     while free.any():
-        direction[free] = dpotrs(dpotrf(as_bowl(H[free][:, free]))[0], gradient[free])[0]
+        direction[free] = _solve(H[free][:, free], gradient[free])
         if not (held := free & corner & (direction * gradient <= 0)).any():
             break
         free, direction = free & ~held, np.zeros(len(w))
     return direction
 
 
+def _stop_at_corners(w: Floats, direction: Floats, t: float, prior: Prior) -> tuple[Floats, float]:
+    """w − t · direction, with no weight carried past a corner, and the t to try if that is too far."""
+    towards = (prior.corner > 0) & ((w - prior.mean) * direction > 0)
+    arrival = np.divide(w - prior.mean, direction, out=np.full(len(w), np.inf), where=towards)
+    shorter = max(t / 2, arrival.min()) if t > arrival.min() else t / 2
+    return np.where(t >= arrival, prior.mean, w - t * direction), shorter
+
+
 def newton_step(w: Floats, loss: float, direction: Floats, fall: float, problem: Problem) -> tuple:
     """w ← w − t H⁻¹∇U(w), with t halved from 1 until U falls. A weight that reaches a corner stops on it."""
     prior, t = problem.model.prior, 1.0
-    towards = (prior.corner > 0) & ((w - prior.mean) * direction > 0)
-    arrival = np.divide(w - prior.mean, direction, out=np.full(len(w), np.inf), where=towards)
     while True:
-        following = np.where(t >= arrival, prior.mean, w - t * direction)
+        following, shorter = (
+            (w - t * direction, t / 2) if prior.smooth else _stop_at_corners(w, direction, t, prior)
+        )
         there = expand(following, problem)
         if there[0] <= loss - t * fall / 5 + 1e-12 * (1 + abs(loss)) or t < 1e-30:
             return following, there
-        t = max(t / 2, arrival.min()) if t > arrival.min() else t / 2
+        t = shorter
 
 
 def newton(
@@ -120,7 +136,7 @@ def newton(
     model, Phi = problem.model, problem.data.rows()[0]
     w, weights, losses, settled = np.zeros(problem.size) if start is None else start, [], [], False
     loss, gradient, H = expand(w, problem)
-    always_a_bowl = model.log_concave and not model.prior.corner.any()
+    always_a_bowl = model.log_concave and model.prior.smooth
     with np.errstate(all="ignore"):
         for step in range(steps + 1):
             weights.append(w)
@@ -136,7 +152,7 @@ def newton(
             if (settled and fall < 1e-18) or not np.isfinite(fall) or step == steps:
                 break
             w, (loss, gradient, H) = newton_step(w, loss, direction, fall, problem)
-            if not np.isfinite(loss) or np.array_equal(w, weights[-1]):
+            if not np.isfinite(loss) or (w == weights[-1]).all():
                 break
     outcome = "unfinished" if not settled else "saddle" if _curves_down(w, H, problem) else "converged"
     return Path(np.array(weights), np.array(losses), outcome if has_optimum(problem) else "no optimum")

@@ -50,7 +50,7 @@ def _weight_space(draw: Pictures, proposals: list[Proposal]) -> Figure:
     also = [visited[:1]]
     if sampler == "metropolis":
         spreads = Gaussian(*map(np.array, zip(*(move.spread for move in proposals), strict=True)))
-        circles = list(ellipse(spreads, space.pair, _INSIDE, 33))
+        circles = list(ellipse(spreads, space.pair, _INSIDE, count=33))
         traces.append(changing(circles, _COLOUR, f"{_INSIDE:.0%} of proposals", patch, alpha=0.12, width=1.5))
         also.append(circles[-1])
     elif taken.mean() < 0.1:  # Show how far the first leapfrog steps throw it.

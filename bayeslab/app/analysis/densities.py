@@ -1,6 +1,6 @@
 """Marginal densities of one or two weights, on a grid that follows the posterior's shape."""
 
-from functools import reduce
+from functools import cache, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -35,14 +35,15 @@ class Density(NamedTuple):
         # Each cell's mass is spread evenly over the range that the log density takes across it.
         slopes = [np.gradient(self.log_density, axis=axis) for axis in range(self.mass.ndim)]
         heavy = self.mass > 1e-9
-        rise = np.clip(np.linalg.norm(slopes, axis=0)[heavy], 1e-6, 1)
-        ends = np.concatenate([self.log_density[heavy] + rise / 2, self.log_density[heavy] - rise / 2])
-        order = np.argsort(-ends)
-        rate = np.cumsum(np.concatenate([self.mass[heavy] / rise, -self.mass[heavy] / rise])[order])
-        above = np.append(0, np.cumsum(rate[:-1] * -np.diff(ends[order])))
-        return np.interp(shares, above, ends[order])
+        rise = np.sqrt(sum(slope[heavy] ** 2 for slope in slopes)).clip(1e-6, 1)
+        middle, density = self.log_density[heavy], self.mass[heavy] / rise
+        ends = np.concatenate([middle + rise / 2, middle - rise / 2])
+        ends = ends[order := np.argsort(-ends)]
+        rate = np.concatenate([density, -density])[order].cumsum()
+        return np.interp(shares, np.append(0, rate[:-1] * (ends[:-1] - ends[1:])).cumsum(), ends)
 
 
+@cache
 def _even_ticks(side: int, reach: float) -> tuple[Floats, Floats]:
     """Nodes that lie closer together near zero, and the length of their cells."""
     t = 1.5 * np.linspace(-1, 1, side)
@@ -142,15 +143,21 @@ def density_of_draws(W: Floats) -> Density:
     return Density(frame.mean + centres @ frame.L.T, log_density, mass / mass.sum())
 
 
-def ellipse(q: Gaussian, pair: tuple[int, int], share: float, count: int = 49) -> Floats:
-    """The contour of q's marginal with this share of its mass: a circle of radius √(−2 log(1 − share)).
+@cache
+def _circles(shares: tuple[float, ...], count: int) -> Floats:
+    """A circle of radius √(−2 log(1 − share)) holds that share of N(0, I). A row of NaN parts the circles."""
+    angles = np.append(np.linspace(0, 2 * np.pi, count), np.nan)
+    circle = np.column_stack([np.cos(angles), np.sin(angles)])
+    return np.concatenate([np.sqrt(-2 * np.log1p(-share)) * circle for share in shares])[:-1]
 
-    A q whose mean and L have a leading axis, such as the steps of a fit, gives a contour for each.
+
+def ellipse(q: Gaussian, pair: tuple[int, int], *shares: float, count: int = 49) -> Floats:
+    """The contours of q's marginal that hold these shares of its mass.
+
+    A q whose mean and L have a leading axis, such as the steps of a fit, gives contours for each.
     """
     rotation, scales, _ = np.linalg.svd(q.L[..., list(pair), :], full_matrices=False)
-    angles = np.linspace(0, 2 * np.pi, count)
-    circle = np.sqrt(-2 * np.log1p(-share)) * np.column_stack([np.cos(angles), np.sin(angles)])
-    return q.mean[..., None, list(pair)] + circle * scales[..., None, :] @ rotation.mT
+    return q.mean[..., None, list(pair)] + _circles(shares, count) * scales[..., None, :] @ rotation.mT
 
 
 def completion(q: Gaussian, pair: tuple[int, int]) -> Floats:

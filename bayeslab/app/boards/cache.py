@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Callable, Hashable
-from dataclasses import is_dataclass
 from typing import Any, TypeVar
 
 from cachetools import LRUCache
@@ -17,11 +16,11 @@ _MISSING: Any = object()
 
 def size_of(value: Any) -> int:
     """The bytes held in arrays and strings, which is nearly all that an entry holds."""
-    if isinstance(value, bytes | str):
-        return len(value)
-    if isinstance(value, tuple | list):
+    if isinstance(value, (tuple, list)):
         return sum(map(size_of, value))
-    if is_dataclass(value):
+    if isinstance(value, (bytes, str)):
+        return len(value)
+    if hasattr(value, "__dataclass_fields__"):
         return sum(map(size_of, vars(value).values()))
     return int(getattr(value, "nbytes", 0))
 

@@ -36,7 +36,7 @@ def sitting(page: Page, settings: Settings, private: Cache | None = None) -> Sit
     """An uploaded table, and all that follows from it, goes in its owner's `private` cache, or in none."""
     view = page.view(settings.view)
     settings = view.pinned(settings)
-    unused = {*SCREEN_KEYS, *(key for key in CONTROLS if key not in (*SHARED_KEYS, *page.controls))}
+    unused = CONTROLS.keys() - SHARED_KEYS - page.controls.keys() | {*SCREEN_KEYS}
     if settings.dataset != "upload" or not page.reads_table:
         unused.add("table")
     if not page.reads_table and not page.uses_shared_data:

@@ -32,6 +32,8 @@ SIDE = 55  # 55² nodes just fit in three of the engine's chunks.
 SYMBOLS = ("triangle-up", "circle", "square", "diamond", "triangle-down", "pentagon")
 OUTER = (0.1, 0.25, 0.75, 0.9)  # The thin contours of a probability.
 _LONGEST_NAME = 30  # Longer names of columns run into the next panel.
+_CORNERS = np.array([[-1.0, -1], [1, -1], [-1, 1], [1, 1]])
+_ENDS_AND_GAP = np.array([[-1.5], [1.5], [np.nan]])
 
 
 def tracer(x: Floats, y: Floats, z: Floats) -> SerialContourGenerator:
@@ -103,13 +105,14 @@ class DataSpace:
             return joined(self.contours(self.Phi @ w, [0]) for w in W)
         # Across the picture, from u = (−1, −1) to (1, 1), f = middle + slope · u.
         f = W @ self.corners.T
-        middle, slope = f.mean(axis=1, keepdims=True), f @ np.array([[-1, -1], [1, -1], [-1, 1], [1, 1]]) / 4
+        middle, slope = f.sum(axis=1, keepdims=True) / 4, f @ _CORNERS / 4
         with np.errstate(all="ignore"):  # With no slope there is no line.
             steepness = np.hypot(*slope.T)[:, None]
             normal = slope / steepness
-            nearest, along = -np.clip(middle / steepness, -9, 9) * normal, 1.5 * normal[:, ::-1] * [1, -1]
-        u = np.stack([nearest - along, nearest + along, np.full_like(along, np.nan)], axis=1).reshape(-1, 2)
-        return np.mean(self.box, axis=1) + u * np.ptp(self.box, axis=1) / 2
+            nearest, along = -(middle / steepness).clip(-9, 9) * normal, normal[:, ::-1] * [1, -1]
+        u = (nearest[:, None] + _ENDS_AND_GAP * along[:, None]).reshape(-1, 2)
+        low, high = np.array(self.box).T
+        return low + (u + 1) * (high - low) / 2
 
     def moving_boundaries(self, W: Floats) -> list[Floats]:
         """`boundaries` for each frame. W holds one w for each, or several."""

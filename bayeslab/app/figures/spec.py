@@ -29,8 +29,10 @@ Range = tuple[float, float]
 
 def pack(values: ArrayLike) -> dict[str, str]:
     """An array as base64. It is float32, unless that would lose the detail of values far from zero."""
-    array = np.clip(np.asarray(values, dtype=float), -1e30, 1e30)
-    high, low = (extreme.reduce(array, axis=None, initial=np.nan) for extreme in (np.fmax, np.fmin))
+    array = np.asarray(values, dtype=float)
+    high, low = (float(extreme.reduce(array, None, initial=np.nan)) for extreme in (np.fmax, np.fmin))
+    if max(high, -low) > 1e30:
+        return pack(array.clip(-1e30, 1e30))
     kind = "f8" if abs(high) > 1e3 * (high - low) > 0 or abs(high) > 1e5 else "f4"
     packed = {"dtype": kind, "bdata": b64encode(array.astype(f"<{kind}").tobytes()).decode()}
     return packed | {"shape": ",".join(map(str, array.shape))} if array.ndim > 1 else packed

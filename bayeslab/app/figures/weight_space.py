@@ -25,11 +25,10 @@ def outlines(density: Density, shares: tuple[float, ...] = SHARES) -> list[Float
 def square_around(*points: Floats) -> tuple[Range, Range]:
     """Ranges that hold these points. They have equal length, unless that would squash the picture."""
     both = np.concatenate(points)
-    spans = np.array([around(both[:, 0]), around(both[:, 1])])
-    centre, half = spans.mean(axis=1), np.ptp(spans, axis=1) / 2
-    half = np.full(2, half.max()) if half.max() < 4 * half.min() else half
-    (left, bottom), (right, top) = (centre - half).tolist(), (centre + half).tolist()
-    return (left, right), (bottom, top)
+    (left, right), (bottom, top) = around(both[:, 0]), around(both[:, 1])
+    short, long = sorted([right - left, top - bottom])
+    across, up = ((long - side) / 2 * (long < 4 * short) for side in (right - left, top - bottom))
+    return (left - across, right + across), (bottom - up, top + up)
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,10 +60,7 @@ class WeightSpace:
 
     def rings(self, q: Gaussian) -> Floats:
         """The same shares of q's mass as the truth's contours hold. A stack of q's gives a stack of these."""
-        gap = np.full((*q.mean.shape[:-1], 1, 2), np.nan)
-        return np.concatenate(
-            [part for share in self.shares for part in (ellipse(q, self.pair, share), gap)], -2
-        )
+        return ellipse(q, self.pair, *self.shares)
 
     def gaussian(
         self, q: Gaussian, colour: str, name: str | None, dash: str = "solid", ghost: bool = True

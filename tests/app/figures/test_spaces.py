@@ -43,7 +43,8 @@ def test_a_straight_boundary_crosses_the_whole_picture_and_no_slope_draws_none()
 def test_each_ring_holds_its_share_of_the_gaussian():
     q = Gaussian(np.array([1.0, -2, 3]), np.array([[1.0, 0, 0], [0.5, 2, 0], [-1, 1, 0.3]]))
     weights = WeightSpace(["a", "b", "c"], (2, 0), None, "", q, "")
-    offsets = weights.rings(q).reshape(3, -1, 2)[:, :-1] - [3, 1]
+    points = weights.rings(q)
+    offsets = points[~np.isnan(points[:, 0])].reshape(3, -1, 2) - [3, 1]
     distances = np.einsum("rki,ij,rkj->rk", offsets, np.linalg.inv(q.cov[np.ix_((2, 0), (2, 0))]), offsets)
     np.testing.assert_allclose(chi2.cdf(distances, 2), np.array([[0.5], [0.9], [0.99]]) + 0 * distances)
 
