@@ -1,13 +1,16 @@
 """The time between pictures while a slider is dragged in Chromium, and until an embed's first picture."""
 
+import asyncio
 import time
 from collections.abc import Iterator
 from statistics import median
 
+from playwright.async_api import Page, async_playwright
 from playwright.sync_api import Browser
 
 from benchmarks.common import Bench, Row, judge
-from benchmarks.repaint import SCREEN, chromium, laps, thumb_of
+from benchmarks.hand import FRAME
+from benchmarks.repaint import SCREEN, chromium, laps, launch_options, thumb_of
 
 _SECONDS = 2.0
 _TARGETS = dict.fromkeys(("model", "map", "laplace", "calibration"), (0.05, None))
@@ -19,28 +22,41 @@ addEventListener("lab-painted", () => setTimeout(() => pictures.push(performance
 """
 
 
-def between_pictures(browser: Browser, url: str, key: str) -> float:
+async def between_pictures(page: Page, url: str, key: str) -> float:
     """The length of one steady sweep along a slider, in milliseconds, over the pictures that it brought."""
-    with browser.new_context(viewport=SCREEN) as context:
-        page = context.new_page()
-        page.set_default_timeout(120_000)
-        page.add_init_script(_CLOCK)
-        page.goto(url)
-        page.wait_for_selector(".lab-board[data-paints]")
-        page.wait_for_selector("[data-test-script-state=notRunning]")
-        page.wait_for_timeout(400)
-        track = thumb_of(page, key).locator("..").bounding_box()
-        y = track["y"] + track["height"] / 2
-        page.mouse.move(track["x"] + 0.02 * track["width"], y)
-        first, began = page.evaluate("performance.now()"), time.perf_counter()
-        page.mouse.down()
+    page.set_default_timeout(120_000)
+    await page.add_init_script(_CLOCK)
+    await page.goto(url)
+    await page.wait_for_selector(".lab-board[data-paints]")
+    await page.wait_for_selector("[data-test-script-state=notRunning]")
+    await page.wait_for_timeout(400)
+    track = await page.locator(thumb_of(key)).locator("..").bounding_box()
+    y, mouse = track["y"] + track["height"] / 2, await page.context.new_cdp_session(page)
+    await page.mouse.move(track["x"] + 0.02 * track["width"], y)
+    first, began = await page.evaluate("performance.now()"), time.perf_counter()
+    await page.mouse.down()
+    async with asyncio.TaskGroup() as moves:  # A real mouse does not wait for the page. Playwright's does.
         while (share := (time.perf_counter() - began) / _SECONDS) < 1:
-            page.mouse.move(track["x"] + (0.02 + 0.96 * share) * track["width"], y)  # It waits for a frame.
-        last, pictures = page.evaluate("[performance.now(), pictures]")
-        page.mouse.up()
-        page.wait_for_selector(".lab-board[aria-busy=false]")
+            move = {"type": "mouseMoved", "x": track["x"] + (0.02 + 0.96 * share) * track["width"], "y": y}
+            moves.create_task(mouse.send("Input.dispatchMouseEvent", move | {"button": "left", "buttons": 1}))
+            await asyncio.sleep(FRAME)
+        last, pictures = await page.evaluate("[performance.now(), pictures]")
+    await page.mouse.up()
+    await page.wait_for_selector(".lab-board[aria-busy=false]")
+    await page.close()
     count = sum(at > first for at in pictures)
     return (last - first) / count if count else float("inf")
+
+
+async def drag_each(bench: Bench, app: str, drags: int) -> dict[str, float]:
+    gaps: dict[str, list[float]] = {slug: [] for slug in _TARGETS}
+    async with async_playwright() as playwright:
+        browser = await playwright.chromium.launch(**launch_options())
+        for slug in [*_TARGETS] * drags:
+            key = "w1" if slug == "model" else "prior_sd"  # The sigmoid does not depend on the prior.
+            page = await browser.new_page(viewport=SCREEN)
+            gaps[slug].append(await between_pictures(page, f"{app}/{slug}?seed={bench.seed()}", key))
+    return {slug: median(each) for slug, each in gaps.items()}
 
 
 def first_picture(browser: Browser, url: str) -> float:
@@ -57,11 +73,8 @@ def measure(bench: Bench) -> Iterator[Row]:
     drags, releases, visits = bench.size((3, 7, 5), (1, 2, 1))
     with chromium() as browser:
         before = laps(browser, plain, releases, plain=True)
-        gaps = {}
-        for page in _TARGETS:
-            key = "w1" if page == "model" else "prior_sd"  # The sigmoid does not depend on the prior.
-            urls = (f"{app}/{page}?seed={bench.seed()}" for _ in range(drags))
-            gaps[page] = median(between_pictures(browser, url, key) for url in urls)
+    gaps = asyncio.run(drag_each(bench, app, drags))
+    with chromium() as browser:
         theirs = median(before + laps(browser, plain, releases, plain=True))
         pairs = [
             [

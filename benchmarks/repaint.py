@@ -4,8 +4,9 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from statistics import median
+from typing import Any
 
-from playwright.sync_api import Browser, Locator, Page, sync_playwright
+from playwright.sync_api import Browser, sync_playwright
 
 from benchmarks.common import CORE_PAGES, Bench, Row, judge
 
@@ -36,16 +37,20 @@ if (PLAIN) new MutationObserver(() => {
 _STOPS = (0.55, 0.2, 0.7, 0.35, 0.85, 0.1, 0.62, 0.25, 0.78, 0.42, 0.92, 0.15)  # Along the track.
 
 
-@contextmanager
-def chromium() -> Iterator[Browser]:
+def launch_options() -> dict[str, Any]:
     if not (path := shutil.which("chromium") or shutil.which("chromium-browser")):
         raise RuntimeError("This benchmark needs Chromium on PATH.")
+    return {"executable_path": path, "args": ["--disable-background-networking"]}
+
+
+@contextmanager
+def chromium() -> Iterator[Browser]:
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=["--disable-background-networking"])
+        yield playwright.chromium.launch(**launch_options())
 
 
-def thumb_of(page: Page, key: str) -> Locator:
-    return page.locator(f".st-key-{key} [data-testid=stSliderThumbValue]").locator("..")
+def thumb_of(key: str) -> str:
+    return f".st-key-{key} [data-testid=stSliderThumbValue] >> xpath=.."
 
 
 def laps(browser: Browser, url: str, count: int, plain: bool = False) -> list[float]:
@@ -57,7 +62,7 @@ def laps(browser: Browser, url: str, count: int, plain: bool = False) -> list[fl
         page.goto(url)
         page.wait_for_selector(".gtitle" if plain else ".lab-board[data-paints]")
         key = "n" if "/data?" in url else "prior_sd"  # On the Data page, N redraws far more.
-        thumb = thumb_of(page, key)
+        thumb = page.locator(thumb_of(key))
         for done, share in enumerate(_STOPS[: count + 1]):
             page.wait_for_selector("[data-test-script-state=notRunning]")
             page.wait_for_timeout(400)

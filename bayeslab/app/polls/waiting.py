@@ -9,7 +9,7 @@ from bayeslab.app.polls.store import Refused
 HOLD = 15.0  # Seconds. Proxies and phones give up on a request that is silent for much longer.
 MOST_WAITING = 5000
 _LOOK_EVERY = 0.25
-_BETWEEN_PHONES = 0.004  # They are woken one by one, so that the presenter's slider gets its turns.
+_BETWEEN_PHONES = 0.007  # They are woken one by one, so that the presenter's slider gets its turns.
 
 
 class Lobby:

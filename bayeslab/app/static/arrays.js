@@ -11,11 +11,11 @@ function rowsOf(values, width) {
 
 function unpack({ dtype, bdata, shape, span }) {
   const text = atob(bdata);
-  const bytes = new Uint8Array(text.length);
-  for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
+  const [low, step] = span ? [span[0], (span[1] - span[0]) / 255] : [0, 1]; // With a span, each byte is a shade.
+  const read = new (span ? Float32Array : Uint8Array)(text.length);
+  for (let i = 0; i < text.length; i++) read[i] = low + step * text.charCodeAt(i);
+  const values = span ? read : new KINDS[dtype](read.buffer);
   const [, ...widths] = shape?.split(",").map(Number) ?? [];
-  const values = span ? new Float32Array(bytes) : new KINDS[dtype](bytes.buffer);
-  for (let i = 0; span && i < values.length; i++) values[i] = span[0] + (values[i] / 255) * (span[1] - span[0]);
   if (widths.length < 2) return widths.length ? rowsOf(values, widths[0]) : values;
   return rowsOf(values, widths[0] * widths[1]).map((row) => rowsOf(row, widths[1]));
 }

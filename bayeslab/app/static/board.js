@@ -25,10 +25,20 @@ function refill(node, value, make) {
   node.shows = key;
 }
 
-function typeset(latex) {
-  const node = element("span", "");
-  katex.render(`\\displaystyle ${latex}`, node, { throwOnError: false, strict: false });
-  return [node];
+/** Make `node` equal to `wanted`, keeping what already is. In a drag, only a formula's digits need laying out. */
+function mend(node, wanted) {
+  if (node.isEqualNode(wanted)) return;
+  const [has, needs] = [[...node.childNodes], [...wanted.childNodes]];
+  if (has.length !== needs.length || !node.cloneNode().isEqualNode(wanted.cloneNode())) node.replaceWith(wanted);
+  else has.forEach((child, i) => mend(child, needs[i]));
+}
+
+function typeset(node, latex) {
+  if (node.shows === latex) return;
+  const wanted = element("span", "");
+  katex.render(`\\displaystyle ${latex}`, wanted, { throwOnError: false, strict: false });
+  mend(node.firstChild, wanted);
+  node.shows = latex;
 }
 
 export class Board {
@@ -121,8 +131,8 @@ export class Board {
     const offered = Object.keys(actions).filter((label) => this.live?.can(...Object.keys(actions[label])));
     refill(this.actions, offered, (labels) => labels.map((label) => button(label, () => this.live.set(this.spec.actions[label]))));
     if (!this.options.formulas) return;
-    refill(this.formulas, formula.length, () => formula.map(() => element("span", "")));
-    formula.forEach((latex, i) => refill(this.formulas.children[i], latex, typeset));
+    refill(this.formulas, formula.length, () => formula.map(() => element("span", "", "")));
+    formula.forEach((latex, i) => typeset(this.formulas.children[i], latex));
   }
 
   layOut(anew = true) {

@@ -45,7 +45,7 @@ export class Film {
     if (!sameView) this.pause();
     this.labels = labels;
     this.bar.hidden = !labels.length;
-    this.scrubber.max = Math.max(labels.length - 1, 0);
+    if (labels.length && this.scrubber.max != labels.length - 1) this.scrubber.max = labels.length - 1;
     this.mark(at);
   }
 
