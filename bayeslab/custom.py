@@ -1,7 +1,6 @@
 """A student's own `log_prior(w)` or `log_likelihood(f, y)`, checked and made into a prior or a likelihood."""
 
 from collections.abc import Callable
-from functools import cached_property
 from typing import Any
 
 import jax
@@ -9,6 +8,7 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
+from bayeslab._fast.lazy import cached_property
 from bayeslab._fast.tracing import Snapshot, pytree, static
 from bayeslab.arrays import Floats
 from bayeslab.errors import InputError

@@ -4,13 +4,13 @@
 """
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
+from bayeslab._fast.lazy import cached_property
 from bayeslab._fast.padding import Data, in_chunks
 from bayeslab._fast.tracing import pytree
 from bayeslab.arrays import Floats

@@ -3,7 +3,6 @@
 A prior states its shape once, in `standard`. The rest follows from that, unless it has a closed form.
 """
 
-from functools import cached_property
 from typing import ClassVar
 
 import jax
@@ -12,6 +11,7 @@ import numpy as np
 from jax import Array
 from scipy.special import log_ndtr, ndtr, stdtrit
 
+from bayeslab._fast.lazy import cached_property
 from bayeslab._fast.padding import in_chunks
 from bayeslab._fast.tracing import pytree
 from bayeslab.arrays import Floats

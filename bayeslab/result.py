@@ -1,13 +1,13 @@
 """What every method returns."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from bayeslab import predictive, reports
+from bayeslab._fast.lazy import cached_property
 from bayeslab.arrays import Floats, as_between, as_choice, as_count
 from bayeslab.errors import InputError
 from bayeslab.inputs import Names, as_inputs, by_name

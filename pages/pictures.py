@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
 
+from bayeslab._fast.lazy import cached_property
 from bayeslab.app.analysis.densities import prior_density
 from bayeslab.app.analysis.predictions import smooth_histogram, thinned
 from bayeslab.app.dataset import Box, Dataset

@@ -1,11 +1,11 @@
 """A file, what has been chosen from it so far, and the table or the problem that follows."""
 
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from bayeslab._fast.lazy import cached_property
 from bayeslab.data.tables import Sheet, Table, read_sheet, select
 from bayeslab.data.tables.cells import quote, shorten
 from bayeslab.data.tables.classes import find_classes

@@ -1,12 +1,12 @@
 """`Lab`: the data and fits that follow from one value of the settings, each computed when first needed."""
 
 from collections.abc import Callable, Hashable
-from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
 
 from bayeslab import predictive
+from bayeslab._fast.lazy import cached_property
 from bayeslab._fast.padding import Data
 from bayeslab.app import dataset
 from bayeslab.app.analysis.densities import Density, density_of_draws, gliding_draws, marginal

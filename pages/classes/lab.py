@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
 
+from bayeslab._fast.lazy import cached_property
 from bayeslab.app import dataset
 from bayeslab.app.figures.spec import Figure
 from bayeslab.app.lab import Lab

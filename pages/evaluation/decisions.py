@@ -1,10 +1,9 @@
 """Scoring decisions, and choosing where to put the threshold."""
 
-from functools import cached_property
-
 import numpy as np
 from scipy.special import expit
 
+from bayeslab._fast.lazy import cached_property
 from bayeslab.app.figures import palette
 from bayeslab.app.figures.confusion import confusion_matrix
 from bayeslab.app.figures.data_space import SYMBOLS

@@ -7,10 +7,12 @@ from contextlib import contextmanager
 import numpy as np
 import pytest
 
-from bayeslab._fast.meter import spend
+from bayeslab._fast.meter import metered, spend
 from bayeslab.app.boards import turns
 from bayeslab.app.boards.cache import MB, Cache
 from bayeslab.app.boards.turns import Turn, taking
+from bayeslab.app.lab import Lab
+from bayeslab.app.settings import Settings
 
 
 class Left(BaseException):
@@ -157,6 +159,26 @@ def test_waiting_for_anothers_fit_holds_no_place():
             assert waiting.wait(30)
             assert gets_in()
         assert follower.result() == "theirs"
+
+
+def test_a_fit_that_has_given_way_blocks_no_other():
+    paused, finish = threading.Event(), threading.Event()
+
+    def pause(work):
+        paused.set()
+        finish.wait(60)
+
+    def fit(seed, listener):
+        with metered(listener):
+            return Lab(Settings(seed=seed), Cache(MB)).laplace
+
+    with ThreadPoolExecutor(2) as pool:
+        try:
+            pool.submit(fit, 1, pause)
+            assert paused.wait(30)
+            assert pool.submit(fit, 2, float).result(20).path.converged
+        finally:
+            finish.set()
 
 
 def test_work_stops_at_the_limit_or_when_its_visitor_has_left():

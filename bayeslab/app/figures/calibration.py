@@ -1,9 +1,8 @@
 """Reliability diagrams, and the counts of their bins."""
 
-from functools import cached_property
-
 import numpy as np
 
+from bayeslab._fast.lazy import cached_property
 from bayeslab.app.figures import palette
 from bayeslab.app.figures.spec import (
     Figure,

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 from contourpy import FillType, LineType, SerialContourGenerator, ZInterp
 from scipy.special import logit
 
+from bayeslab._fast.lazy import cached_property
 from bayeslab.app.figures import palette, spec
 from bayeslab.app.figures.spec import (
     Figure,

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from bayeslab._fast.lazy import cached_property
 from bayeslab.app.analysis.densities import SHARES, Density, ellipse
 from bayeslab.app.figures import palette, spec
 from bayeslab.app.figures.data_space import tracer

@@ -1,12 +1,12 @@
 """One column of a sheet: its numbers, their unit and decimal mark, and its classes."""
 
 import re
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from bayeslab._fast.lazy import cached_property
 from bayeslab.arrays import Floats
 from bayeslab.data.tables.cells import quote, shorten
 from bayeslab.data.tables.classes import Classes, find_classes

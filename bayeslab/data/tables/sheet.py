@@ -2,10 +2,10 @@
 
 import re
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
+from bayeslab._fast.lazy import cached_property
 from bayeslab.arrays import as_count
 from bayeslab.data.tables import limits
 from bayeslab.data.tables.cells import distinct, quotes
