@@ -14,18 +14,18 @@ from pages import PAGES
 SMALL, LARGE = 200, 2000
 
 
-def cost(slug: str, n: int, repeats: int) -> tuple[float, float]:
+def cost(bench: Bench, slug: str, n: int) -> tuple[float, float]:
     """Median seconds, and peak MB by tracemalloc. That misses XLA's buffers, the same for all N."""
 
-    def draw(seed: int) -> float:
+    def draw() -> float:
         began = time.perf_counter()
-        drawing.board(drawing.sitting(PAGES[slug], Settings(n=n, seed=seed)))
+        drawing.board(drawing.sitting(PAGES[slug], Settings(n=n, seed=bench.seed())))
         return time.perf_counter() - began
 
-    draw(0)
-    seconds = median(draw(seed) for seed in range(1, repeats + 1))
+    draw()
+    seconds = median(draw() for _ in range(bench.size(5, 1)))
     tracemalloc.start()
-    draw(0)
+    draw()
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     return seconds, peak / 1e6
@@ -34,7 +34,7 @@ def cost(slug: str, n: int, repeats: int) -> tuple[float, float]:
 def measure(bench: Bench) -> Iterator[Row]:
     runtime.keep_compiled_code()
     for slug in CORE_PAGES:
-        (time_a, peak_a), (time_b, peak_b) = (cost(slug, n, bench.size(5, 1)) for n in (SMALL, LARGE))
+        (time_a, peak_a), (time_b, peak_b) = (cost(bench, slug, n) for n in (SMALL, LARGE))
         yield Row(
             f"From {SMALL} to {LARGE:,} points on /{slug}",
             f"{time_b / time_a:.1f}× the time ({time_a * 1000:,.0f} to {time_b * 1000:,.0f} ms), "
