@@ -1,8 +1,8 @@
 """Sharing one process among a class: who computes now, for how long, and when to stop.
 
 Nothing is guessed in advance. The engine reports work as it does it, and at each report a turn may be
-stopped, or made to give way. Whoever has used least goes first, and long turns share one place, so the other
-is always free for a slider.
+stopped, or made to give way. Whoever has done least work goes first, and long turns share one place, so the
+other is always free for a slider.
 """
 
 import threading
@@ -93,7 +93,7 @@ class Turn:
                 if self.preview:
                     raise Declined(costly=False)
                 _changed.wait(_TELL_EVERY / 2)
-                ahead = sum(other.seconds <= self.seconds for other in _turns if not other.running)
+                ahead = sum(other.work <= self.work for other in _turns if not other.running)
             if time.monotonic() > deadline:
                 raise Busy(
                     "The server is too busy to draw this now. Your settings are safe in the link: reload "
@@ -120,7 +120,7 @@ def _may_run(turn: Turn) -> bool:
         return not long if each.long else len(running) - long + bool(long) < _PLACES
 
     waiting = [each for each in _turns if not (each.running or each.preview) and fits(each)]
-    return len(running) < _MOST_RUNNING and turn is min(waiting, key=lambda each: each.seconds, default=None)
+    return len(running) < _MOST_RUNNING and turn is min(waiting, key=lambda each: each.work, default=None)
 
 
 def has_room(besides: Turn | None = None) -> bool:
