@@ -70,9 +70,9 @@ def framing(data: Dataset, frame: Frame = "star", star: Floats | None = None) ->
         needed = np.quantile(train, 1 if len(train) <= 200 else 0.995) if len(train) else 0
         needed = max(needed, np.quantile(sample, 0.99))
         half = next((np.full(2, reach) for reach in _REACHES[frame] if needed <= reach), half)
-    sizes = [np.ptp(data.box, axis=1) / 2 * 2.0**k for k in range(60)]
     if star is not None and np.any(np.abs(star - centre) > half * 1.001):
-        half = next((size for size in sizes if np.all(np.abs(star - centre) <= size * 1.001)), sizes[-1])
+        whole = np.ptp(data.box, axis=1) / 2
+        half = whole * 2 ** np.ceil(np.log2(np.max(np.abs(star - centre) / whole) / 1.001)).clip(0, 59)
     (left, bottom), (right, top) = (centre - half).tolist(), (centre + half).tolist()
     return (left, right), (bottom, top)
 
