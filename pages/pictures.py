@@ -66,9 +66,8 @@ def framing(data: Dataset, frame: Frame = "star", star: Floats | None = None) ->
         half = 0.8 * half
     elif frame != "wide" and not data.scored_on_training:  # Points drawn by hand keep the whole canvas.
         # The held-out points are the same for every N. Of hundreds of points, a stray one may be cut off.
-        sample, train = (np.abs(points.X).max(axis=1) for points in (data.validation, data.train))
-        needed = np.quantile(train, 1 if len(train) <= 200 else 0.995) if len(train) else 0
-        needed = max(needed, np.quantile(sample, 0.99))
+        sample, train = (np.sort(np.maximum(*np.abs(each.X).T)) for each in (data.validation, data.train))
+        needed = train[: len(train) - len(train) // 201].max(initial=sample[-1 - len(sample) // 100])
         half = next((np.full(2, reach) for reach in _REACHES[frame] if needed <= reach), half)
     if star is not None and np.any(np.abs(star - centre) > half * 1.001):
         whole = np.ptp(data.box, axis=1) / 2

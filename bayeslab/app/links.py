@@ -38,7 +38,7 @@ def read_link(query: Mapping[str, str]) -> tuple[Settings, list[str]]:
 def write_query(settings: Settings) -> dict[str, str]:
     """The data set, and every setting that is not at its default for that data set."""
     usual = defaults(settings.dataset)
-    changed = [key for key in CONTROLS if getattr(settings, key) != getattr(usual, key)]
+    changed = [key for key in CONTROLS if vars(settings).get(key, ...) != vars(usual).get(key, ...)]
     keys = "dataset", *changed, *(other for key in changed for other in CONTROLS[key].implies)
     return {key: CONTROLS[key].write(getattr(settings, key)) for key in keys}
 

@@ -96,9 +96,9 @@ def generate(recipe: Recipe, n: int, seed: int, split: str = "train") -> Points:
         # Classes and clusters take turns, so that even a few points have the right share of each.
         ones_so_far = np.floor(np.arange(n + 1) * recipe.balance + 0.5)
         y = np.diff(ones_so_far) > 0
-        turn = (offset + _GOLDEN * np.where(y, ones_so_far[:-1], np.arange(n) - ones_so_far[:-1])) % 1
+        turn = np.modf(offset + _GOLDEN * np.where(y, ones_so_far[:-1], np.arange(n) - ones_so_far[:-1]))[0]
         *classes, factor = _clusters(recipe)
-        zeros, ones = (centres[(turn * len(centres)).astype(int)] for centres in classes)
+        zeros, ones = (each.take((turn * len(each)).astype(int), axis=0) for each in classes)
         X = np.where(y[:, None], ones, zeros) + normal @ factor.T
     return Points(X, (y ^ (uniform[:, 3] < recipe.label_noise)).astype(float))
 

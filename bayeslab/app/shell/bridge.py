@@ -8,6 +8,7 @@ import secrets
 import zlib
 from base64 import b64decode, b64encode
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 from urllib.parse import parse_qsl
 
@@ -30,7 +31,7 @@ _NO_POINTS = (
 _NO_TABLE = "Your table could not be restored from this tab's storage. Upload it again."
 
 
-@st.cache_resource(show_spinner=False)
+@cache
 def component(name: str) -> Callable[..., Any]:
     """A part of the page that the module of this name in `static` draws."""
     return st.components.v2.component(f"bayeslab_{name}", js=assets.loader(name), isolate_styles=False)

@@ -36,10 +36,7 @@ class Session:
 
 
 def session() -> Session:
-    if "session" not in st.session_state:
-        st.session_state["session"] = Session()
-    mine: Session = st.session_state["session"]
-    return mine
+    return st.session_state.get("session") or st.session_state.setdefault("session", Session())
 
 
 def settings() -> Settings:

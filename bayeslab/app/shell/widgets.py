@@ -60,9 +60,9 @@ def _moved() -> None:
 
 def bind(name: str, value: Any, apply: Callable[[Any], object], among: Hashable = None) -> dict[str, Any]:
     """The key and callback of a widget whose default is `value`, one `among` these options."""
-    old = _bound().get(name)
+    old = (bound := _bound()).get(name)
     kept = old and old.shows(value) and old.among == among and old.key in st.session_state
-    new = _bound()[name] = (
+    new = bound[name] = (
         _Bound(old.key, old.value, among, apply)
         if old and kept
         else _Bound(streamlit_internals.new_key(name), value, among, apply)
