@@ -8,7 +8,7 @@ import numpy as np
 
 from bayeslab.app.controls import Control, Ladder
 from bayeslab.app.figures import palette
-from bayeslab.app.figures.spec import around, axis, dots, figure, guide, line, table
+from bayeslab.app.figures.spec import around, axis, dots, figure, guide, line, table, ten_to
 from bayeslab.app.lab import Lab
 from bayeslab.app.page import Shown, View, show, small
 from bayeslab.app.questions import Answer, Choose
@@ -26,7 +26,6 @@ CONTROLS: dict[str, Control] = {
 }
 _SPEED = 9  # The log of the multiplications that one core does in a second.
 _UNITS = {"µs": 1e-6, "ms": 1e-3, "s": 1, "min": 60, "hours": 3600, "days": 86400, "years": 31_557_600}
-_SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def passes(lab: Lab, name: str) -> float:
@@ -111,13 +110,9 @@ def projected_work(lab: Lab, name: str, D: Floats) -> Floats:
     return np.log10(passes(lab, name) * N * here * law(D, N) / law(here, N))
 
 
-def _power(exponent: float) -> str:
-    return "10" + f"{round(exponent)}".translate(_SUPERSCRIPTS)
-
-
 def _duration(log_work: float) -> str:
     if (log_years := log_work - _SPEED - math.log10(_UNITS["years"])) > 5:
-        return f"{_power(log_years)} years"
+        return f"{ten_to(log_years)} years"
     seconds = 10 ** (log_work - _SPEED)
     unit = next((unit for unit in reversed(_UNITS) if seconds >= 2 * _UNITS[unit]), "µs")
     return f"{small(float(f'{seconds / _UNITS[unit]:.2g}'))} {unit}"
@@ -152,7 +147,7 @@ def cost(lab: Lab) -> Shown:
         "multiplications",
         (2, top),
         tickvals=[*range(3, top + 1, 3)],
-        ticktext=[*map(_power, range(3, top + 1, 3))],
+        ticktext=[*map(ten_to, range(3, top + 1, 3))],
     )
     reach = _most_weights(lab, _UNITS["days"])
     alt = f"The grid's work leaves the chart. It passes a day at {reach + 1} weights."

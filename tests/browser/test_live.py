@@ -71,6 +71,29 @@ def test_a_held_arrow_key_is_a_drag_and_formulas_follow_it(visit):
     assert float(student.settle().query["w1"]) == pytest.approx(start + 6 * step)
 
 
+def test_a_finger_on_a_slider_is_a_drag_and_leaves_the_formulas_of_its_link(visit):
+    phone = {"viewport": {"width": 390, "height": 800}, "has_touch": True, "is_mobile": True}
+    student = visit("?stop=sigmoid", **phone)
+    page, query, before = student.page, student.query, student.picture()
+    box = page.locator(".st-key-w1 [data-testid=stSliderThumbValue]").locator("..").bounding_box()
+    finger, x, y = (
+        page.context.new_cdp_session(page),
+        box["x"] + box["width"] / 2,
+        box["y"] + box["height"] / 2,
+    )
+    with student.repaint():
+        for kind, by in (("touchStart", 0), ("touchMove", -25), ("touchMove", -50)):
+            finger.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x + by, "y": y}]})
+        page.wait_for_function("paints > 1")
+        student.followed()
+        assert (student.query, student.picture() == before) == (query, False)
+        finger.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+    page.wait_for_url("**w1=-*")
+    assert page.inner_html(".lab-formulas") == visit(f"model?{urlsplit(page.url).query}").page.inner_html(
+        ".lab-formulas"
+    )
+
+
 def test_one_request_is_in_flight_and_a_late_reply_replaces_nothing(visit):
     student, asked = visit("laplace"), []
     student.page.route(BOARDS, lambda route: asked.append(route))

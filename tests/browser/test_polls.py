@@ -171,6 +171,7 @@ def test_a_lecture(site, visit, phones):
         phone.wait_for_selector('main[data-version="4-open"] .lab-board[data-paints]')
         phone.locator(".lab-frame").tap(position={"x": across, "y": 120})
         sees(phone, ".poll-status", "Received: your point")
+        assert not phone.get_by_role("button", name="Unzoom").is_visible()
     click(".poll-stage .lab-legend", "The class")
     sees(bo, ".poll-verdict", "away")
     assert sum("plotly.min.js" in name for name in downloads(bo)) == 1

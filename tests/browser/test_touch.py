@@ -5,8 +5,8 @@ import pytest
 from playwright.sync_api import expect
 
 
-def points(visitor):
-    return [tuple(map(float, point.split("_"))) for point in visitor.query["points"].split("~") if point]
+def points(visitor, key="points"):
+    return [tuple(map(float, point.split("_"))) for point in visitor.query[key].split("~") if point]
 
 
 def test_add_drag_remove_undo_and_clear(visit):
@@ -39,6 +39,30 @@ def test_add_drag_remove_undo_and_clear(visit):
         assert len(points(student)) == count
     student.press("Undo")
     assert student.query == {"dataset": "overlap", "n": "10"}
+
+
+def test_a_point_of_a_third_class_is_added_and_dragged(visit):
+    student = visit("classes")
+    before = student.picture()
+    student.page.get_by_role("button", name="Add class 2").click()
+    with student.repaint():
+        student.page.mouse.click(*student.pixel(0, -4.5, 4))
+    assert points(student, "class_points")[30:] == [pytest.approx((-4.5, 4, 2), abs=0.05)]
+    with student.repaint():
+        student.drag(1, (-4.5, 4), (0, -5))
+    assert points(student, "class_points")[30:] == [pytest.approx((0, -5, 2), abs=0.05)]
+    student.press("Undo")
+    student.press("Undo")
+    assert student.picture() == before
+
+
+def test_a_boards_button_and_the_way_back_change_the_link(visit):
+    student = visit("vi?view=by-hand")
+    student.press("Run the optimiser from here")
+    expect(student.page.get_by_role("button", name="Step forward")).to_be_visible()
+    student.page.goto(f"{student.address}/laplace?view=probit&likelihood=robust")
+    student.press("Go back to")
+    assert (student.query["view"], "likelihood" in student.query) == ("probit", False)
 
 
 def test_quick_clicks_are_all_kept(visit):

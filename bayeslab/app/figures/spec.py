@@ -127,16 +127,24 @@ def joined(pieces: Iterable[Floats]) -> Floats:
     return np.concatenate([np.empty((0, 2)), *(part for piece in pieces for part in (piece, gap))])
 
 
+def ten_to(power: float) -> str:
+    return "10" + f"{round(power)}".translate(str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"))
+
+
+def _tick(value: float) -> str:
+    if 1e-3 <= value < 1e5:
+        return f"{value:,g}"
+    mark, power = map(int, f"{value:.0e}".split("e"))
+    return f"{mark}×" * (mark > 1) + ten_to(power)
+
+
 def _log_ticks(low: float, high: float) -> dict[str, Any]:
     """Powers of ten, with 2 and 5 between them on a short axis. Plotly's own choice crowds its title."""
     powers = range(int(np.floor(np.log10(low))), int(np.ceil(np.log10(high))) + 1)
     if len(powers) > 9:
         return {"exponentformat": "power"}
     values = [mark * 10.0**power for power in powers for mark in ((1, 2, 5) if high < 120 * low else (1,))]
-    labels = [
-        f"{v:,g}" if 1e-3 <= v < 1e5 else f"{v:.0e}".replace("e-0", "e−").replace("e+0", "e") for v in values
-    ]
-    return {"tickvals": values, "ticktext": labels}
+    return {"tickvals": values, "ticktext": list(map(_tick, values))}
 
 
 def axis(title: str, span: Sequence[float] | None = None, log: bool = False, **rest: Any) -> dict[str, Any]:
