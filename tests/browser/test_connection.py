@@ -1,12 +1,11 @@
 """A line that is slow, cut, or comes back to another server. Nothing is lost, and no press is swallowed."""
 
-import json
 import time
 from contextlib import contextmanager
-from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 from bayeslab.app import tour
 from tests.browser.driver import PATIENCE, serving
@@ -48,9 +47,9 @@ def scene(tab):
     save = tab.page.get_by_text("Save the scene", exact=True)
     if not save.count():
         tab.page.get_by_text("Download and save").click()
-    with tab.page.expect_download() as download:
-        save.click()
-    return json.loads(Path(download.value.path()).read_bytes())
+    reply = tab.page.request.get(save.evaluate("label => label.closest('a').href"))
+    assert reply.ok, reply.text()
+    return reply.json()
 
 
 def test_a_table_and_many_points_outlive_a_sleep_a_worker_and_a_reload(visit, relay, server):
@@ -134,6 +133,16 @@ def test_every_press_of_the_clicker_counts_and_the_sliders_show_the_stop(visit, 
     teacher.settle()
     assert teacher.query["stop"] == goal.name
     assert sliders(teacher) == {key: getattr(goal.settings, key) for key in sliders(teacher)}
+
+
+def test_every_board_is_sent_whole_since_a_browser_may_have_dropped_its_copy(visit):
+    student, frames = visit("model"), []
+    student.page.on(
+        "websocket", lambda socket: socket.on("framereceived", lambda frame: frames.append(frame))
+    )
+    student.open("map")
+    assert max(map(len, frames)) > 20_000
+    assert not any(ForwardMsg.FromString(frame).metadata.cacheable for frame in frames)
 
 
 def test_quick_changes_of_view_and_of_mode_on_a_slow_line(visit, relay):

@@ -49,7 +49,7 @@ def test_a_point_of_a_third_class_is_added_and_dragged(visit):
         student.page.mouse.click(*student.pixel(0, -4.5, 4))
     assert points(student, "class_points")[30:] == [pytest.approx((-4.5, 4, 2), abs=0.05)]
     with student.repaint():
-        student.drag(1, (-4.5, 4), (0, -5))
+        student.drag(0, (-4.5, 4), (0, -5))
     assert points(student, "class_points")[30:] == [pytest.approx((0, -5, 2), abs=0.05)]
     student.press("Undo")
     student.press("Undo")
