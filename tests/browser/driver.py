@@ -89,6 +89,15 @@ class Visitor:
         with self.repaint():
             self.page.get_by_role("button", name=name).click()
 
+    def open_downloads(self):
+        """A click can miss a button while its fold is still opening."""
+        self.page.get_by_text("Download and save").click()
+        self.page.get_by_role("link", name="Save the scene").wait_for()
+        self.page.wait_for_function(
+            "[...document.querySelectorAll('details')].every(e => !e.getAnimations().length)"
+        )
+        self.settle()
+
     def go_to(self, title):
         with self.repaint():
             self.page.get_by_role("link", name=title, exact=True).click()

@@ -150,7 +150,7 @@ def test_a_tour_is_walked_under_a_sub_path_and_from_disk(reader, tmp_path):
 
 def test_the_app_offers_the_figure_and_the_offline_page(visit, reader, tmp_path):
     teacher = visit("data?dataset=drawn&points=1_1_1~2_0_1~-1_0_0~0_-2_0")
-    teacher.page.get_by_text("Download and save").click()
+    teacher.open_downloads()
     teacher.page.get_by_text("Both hold the points that you placed").wait_for()
 
     def save(name):

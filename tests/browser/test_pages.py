@@ -204,7 +204,7 @@ def test_downloads(visit, tmp_path):
         download.value.save_as(tmp_path / download.value.suggested_filename)
         return tmp_path / download.value.suggested_filename
 
-    student.page.get_by_text("Download and save").click()
+    student.open_downloads()
     printed = subprocess.run(
         [sys.executable, save("Download as script")], capture_output=True, text=True, check=True
     )

@@ -60,9 +60,7 @@ def drawn_with(tab, name):
 
 def download(tab, name):
     if not tab.page.get_by_role("link", name="Save the scene").count():
-        tab.page.get_by_text("Download and save").click()
-        tab.page.get_by_role("link", name="Save the scene").wait_for()  # The sidebar has these words too.
-        tab.settle()
+        tab.open_downloads()
     with tab.page.expect_download() as started:
         tab.page.get_by_test_id("stLinkButton").get_by_role("link", name=name).click()
     return Path(started.value.path()).read_bytes()
