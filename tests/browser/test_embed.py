@@ -107,6 +107,26 @@ def draw(page, figure, **more):
     page.evaluate("json => board.show(json)", {"panels": [figure], **more})
 
 
+@pytest.mark.parametrize("when", ["before its frame", "while its images decode"])
+def test_a_board_taken_off_the_page_before_it_has_drawn_draws_nothing(alone, when):
+    figure = spec.figure("", _kinds()["bars"], spec.axis("x", (0, 10)), spec.axis("y", (-2, 10)), "")
+    charts = alone.evaluate(
+        """async ([json, late]) => {
+            const parent = document.body.appendChild(document.createElement("div"));
+            const leaving = new Board(parent);
+            const [source, { decode }] = [document.createElement("canvas").toDataURL(), Image.prototype];
+            json.panels[0].data.push({ type: "image", source });
+            Image.prototype.decode = async () => parent.remove();
+            const shown = leaving.show(json);
+            if (!late) parent.remove();
+            await shown.finally(() => (Image.prototype.decode = decode));
+            return leaving.charts.length;
+        }""",
+        [{"panels": [figure]}, when != "before its frame"],
+    )
+    assert charts == 0
+
+
 def test_plotly_compiles_as_it_downloads_and_starts_only_its_flat_charts(alone):
     assert "var Plotly=(function(){" in bundle.plotly_script()
     kinds = set(alone.evaluate("Object.keys(Plotly.PlotSchema.get().traces)"))

@@ -88,12 +88,13 @@ export class Board {
     const previous = this.painting?.catch(() => {});
     this.painting = Promise.resolve(previous).then(() => new Promise(requestAnimationFrame)).then(async () => {
       this.due = false;
-      if (this.leaving.signal.aborted) return;
+      if (!this.root.isConnected) return this.remove();
       const theme = readTheme(this.root);
       const picture = [this.text, this.stop, JSON.stringify(theme)];
       if (picture.every((part, i) => part === this.picture?.[i])) return;
       const spec = { rows: [1], caption: "", frames: [], warnings: [], notes: [], formula: [], actions: {}, ...parse(this.text, theme.dark) };
       await decodeImages(spec.panels.flatMap((panel) => panel.data ?? []));
+      if (!this.root.isConnected) return this.remove();
       Object.assign(this, { theme, picture });
       await this.load(spec);
       Object.assign(this.root.dataset, { name: spec.name, paints: Number(this.root.dataset.paints ?? 0) + 1 });
