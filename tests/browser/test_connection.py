@@ -110,10 +110,13 @@ def test_what_cannot_be_kept_or_restored_is_told(visit):
 
 
 def sliders(tab):
-    shown = tab.page.locator("[data-stale=false] .stSlider").evaluate_all(
-        "all => all.map(s => [s.closest('[class*=st-key-]').className.match(/st-key-(\\w+)/)[1],"
-        " s.querySelector('input').ariaValueText])"
-    )
+    """Read at a moment when no run is replacing them."""
+    shown = tab.page.wait_for_function("""() => {
+        const all = [...document.querySelectorAll(".stSlider")];
+        const key = (slider) => slider.closest("[class*=st-key-]").className.match(/st-key-(\\w+)/)[1];
+        const steady = all.length && all.every((slider) => slider.closest("[data-stale=false]"));
+        return steady && all.map((slider) => [key(slider), slider.querySelector("input").ariaValueText]);
+    }""").json_value()
     return {key: float(text.replace(",", "")) for key, text in shown}
 
 
@@ -132,7 +135,9 @@ def test_every_press_of_the_clicker_counts_and_the_sliders_show_the_stop(visit, 
         teacher.page.locator(f".st-key-{key}[data-stale=false]").wait_for()
     teacher.settle()
     assert teacher.query["stop"] == goal.name
-    assert sliders(teacher) == {key: getattr(goal.settings, key) for key in sliders(teacher)}
+    shown = sliders(teacher)
+    assert shown.keys() >= set(goal.move)
+    assert shown == {key: getattr(goal.settings, key) for key in shown}
 
 
 def test_every_board_is_sent_whole_since_a_browser_may_have_dropped_its_copy(visit):
