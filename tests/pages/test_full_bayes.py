@@ -16,6 +16,7 @@ import bayeslab as bl
 from bayeslab.app import jobs, tour
 from bayeslab.app.boards import drawing
 from bayeslab.app.controls import Choice
+from bayeslab.app.export.printing import unpack
 from bayeslab.app.links import read_link
 from bayeslab.app.page import show
 from bayeslab.app.settings import CONTROLS, Settings
@@ -165,6 +166,12 @@ def test_the_notes_figures_are_marked_as_his_and_shown_only_at_his_settings():
     assert set(cells(before("view=sweep&rival=laplace").panels[0])) == {"<b>–</b>"}
     assert before("view=labels").panels[-1]["table"]["rows"][0][-1] == "0.15, 0.22, 0.28"
     assert before("view=labels&soft_noise=1").panels[-1]["table"]["rows"][0][-1] == "–"
+
+
+def test_the_sweep_leaves_the_cells_that_it_skips_blank():
+    skipped = [[k > 2 * n for k in (2, 8, 32, 128)] for n in (8, 32, 128, 512)]
+    grids = [unpack(panel["data"][0]["z"]) for panel in before("view=sweep").panels]
+    np.testing.assert_array_equal(np.isnan(grids), [skipped, skipped])
 
 
 def test_a_verdict_needs_an_interval_that_leaves_out_zero():

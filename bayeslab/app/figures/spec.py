@@ -41,7 +41,9 @@ def pack(values: ArrayLike) -> dict[str, str]:
 def pack_shades(values: Floats, span: Range) -> dict[str, Any]:
     """A heatmap's values as one byte each, from one end of its colour scale to the other."""
     low, high = map(float, span)
-    shades = np.fmin(np.fmax((values - low) * (255 / (high - low or 1)) + 0.5, 0), 255).astype("u1")
+    if np.isnan(values).any():  # Every byte is a colour, and a missing value must stay blank.
+        return pack(values.clip(low, high))
+    shades = ((values - low) * (255 / (high - low or 1)) + 0.5).clip(0, 255).astype("u1")
     shape = ",".join(map(str, shades.shape))
     return {"dtype": "u1", "bdata": b64encode(shades.tobytes()).decode(), "shape": shape, "span": [low, high]}
 

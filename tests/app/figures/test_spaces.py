@@ -7,8 +7,9 @@ import pytest
 from scipy.stats import chi2
 
 from bayeslab.app.analysis.predictions import smooth_histogram
+from bayeslab.app.export.printing import unpack
 from bayeslab.app.figures.data_space import DataSpace
-from bayeslab.app.figures.spec import frame_steps, pack
+from bayeslab.app.figures.spec import frame_steps, pack, pack_shades
 from bayeslab.app.figures.weight_space import WeightSpace
 from bayeslab.features import Features
 from bayeslab.likelihoods import Logistic
@@ -59,6 +60,12 @@ def test_packing_keeps_the_detail_of_values_far_from_zero():
     values = 1e9 + np.array([0.25, 0.5, np.nan])
     packed = pack(values)
     np.testing.assert_array_equal(np.frombuffer(b64decode(packed["bdata"]), packed["dtype"]), values)
+
+
+@pytest.mark.parametrize("last", [1.0, np.nan])
+def test_shades_stop_at_the_ends_of_the_scale_and_a_missing_value_has_none(last):
+    shades = unpack(pack_shades(np.array([[-np.inf, -7, 0.2], [7, np.inf, last]]), (-1, 1)))
+    np.testing.assert_allclose(shades, [[-1, -1, 0.2], [1, 1, last]], atol=1 / 255)
 
 
 @pytest.mark.parametrize("last", [0, 1, 49, 50, 51, 2000])
