@@ -112,7 +112,8 @@ def latent(lab: Lab) -> Shown:
     formula = (
         r"\sigma\Big(\boldsymbol{\mu}^\top \x_\star \big/ \sqrt{1 + \tfrac{\pi}{8} \x_\star^\top "
         r"\boldsymbol{\Sigma} \x_\star}\Big)"
-        rf" = \sigma\Big({m:.2f} \big/ \sqrt{{1 + \tfrac{{\pi}}{{8}} \cdot {s**2:.2f}}}\Big) = {probit:.3f}"
+        rf" = \sigma\Big({{{m:.2f}}} \big/ \sqrt{{1 + \tfrac{{\pi}}{{8}} \cdot {s**2:.2f}}}\Big)"
+        f" = {probit:.3f}"
     )
     return replace(
         shown, caption=f"{caption} The probit formula gives **{show(probit, 3)}**.", formula=(formula,)
